@@ -1,0 +1,44 @@
+import type { PipelineSpec, StepSpec } from "../../resources/pipeline.ts";
+
+const filters = [
+  "filter_host_instructions",
+  "filter_correct_az",
+  "filter_requested_destination",
+  "filter_has_requested_traits",
+  "filter_capabilities",
+  "filter_allowed_projects",
+  "filter_aggregate_metadata",
+  "filter_instance_group_affinity",
+  "filter_instance_group_anti_affinity",
+  "filter_closed_hosts",
+  "filter_has_enough_capacity",
+].map((name) => ({ name }));
+
+const common = {
+  schedulingDomain: "nova",
+  type: "filter-weigher",
+  filters,
+} as const;
+
+/** Each multiplier lets its weigher outvote all those below it. */
+function rankedBy(name: string, description: string): PipelineSpec {
+  const weighers: StepSpec[] = [
+    { name: "respect_caller_penalty", multiplier: 1e7 },
+    // So small a step keeps tanh linear, and the hundredth member counts like the first.
+    { name: "kvm_instance_group_soft_affinity", multiplier: 2e5, params: { perMember: 1e-4 } },
+    { name: "kvm_failover_evacuation", multiplier: 8, params: { defaultHostWeight: 0 } },
+    { name: "kvm_committed_resource_reservation", multiplier: 5, params: { defaultHostWeight: 0 } },
+    { name: "avoid_concurrent_builds", multiplier: 2 },
+    { name },
+  ];
+  return { ...common, description, weighers, berth: { trustCaller: true, callerWeights: "ties" } };
+}
+
+export const builtInPipelines: ReadonlyMap<string, PipelineSpec> = new Map([
+  [
+    "keep-order",
+    { ...common, description: "Ranks as the caller did.", berth: { trustCaller: true } },
+  ],
+  ["pack", rankedBy("best_fit", "Fills the fullest host that fits.")],
+  ["spread", rankedBy("most_free", "Takes the emptiest host first.")],
+]);

@@ -1,0 +1,39 @@
+import { z } from "zod";
+import { amountOf } from "../../../ledger/amounts.ts";
+import { fitReasons, fitting } from "../../../ledger/fit.ts";
+import { never, pass } from "../../../ledger/verdict.ts";
+import { reservationType } from "../../../resources/reservation.ts";
+import { copiesNeeded } from "../groups.ts";
+import { defineFilter, isRebuild } from "../vm.ts";
+
+export const enoughCapacity = defineFilter({
+  name: "filter_has_enough_capacity",
+  summary: "Needs room in the totals, cells and page pools, once claims and reservations are off.",
+  params: z.strictObject({
+    lockReserved: z.boolean().default(false),
+    ignoreAllocations: z.boolean().default(false),
+    ignoredReservationTypes: z.array(reservationType).default([]),
+  }),
+  withoutData: "drop",
+  reasons: { ...fitReasons, "no-size": "cannot be judged: the VM asks for no {resource}" },
+  accounting: (params) => ({
+    lockSlots: params.lockReserved,
+    emptyHosts: params.ignoreAllocations,
+    ignoredSlotTypes: params.ignoredReservationTypes,
+  }),
+  prepare(_, vm, { fleet, note }) {
+    if (isRebuild(vm)) return undefined;
+    // A VM without a size would fit anywhere, any number of times.
+    const resource = ["cpu", "memory"].find((name) => amountOf(vm.resources, name) === 0);
+    if (resource) return () => never("no-size", { resource });
+
+    const copies = copiesNeeded(vm, fleet);
+    if (copies > 1) note(`the affinity group needs room for ${copies} such VMs on one host`);
+    if (vm.pciDevices > 0) note("PCI devices were not checked");
+    const fitOn = fitting(vm, copies);
+    return (host) => {
+      const fit = fitOn(host);
+      return fit.kind === "fit" ? (fit.caveat ?? pass) : fit;
+    };
+  },
+});

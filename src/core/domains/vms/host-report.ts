@@ -1,0 +1,128 @@
+import {
+  type Amounts,
+  amountOf,
+  dedicatedCpu,
+  isPool,
+  mapAmounts,
+  nothing,
+  ordinaryMemory,
+  pageBytesOf,
+  plus,
+  poolName,
+} from "../../ledger/amounts.ts";
+import type { Extent, HostReport, HostState } from "../../ledger/host.ts";
+import { timesRatio } from "../../quantity.ts";
+import { findCondition } from "../../resources/fields.ts";
+import { type Hypervisor, zoneLabel } from "../../resources/hypervisor.ts";
+import { indexFacts, listFacts, traitsOf } from "./host-facts.ts";
+import type { VmHostFacts } from "./vm.ts";
+
+/** Gives equal inputs one shared result. A fleet has few distinct ones, and they stay in cache. */
+function shared<Input, Output>(build: (input: Input) => Output): (input: Input) => Output {
+  const built = new Map<string, Output>();
+  return (input) => {
+    const key = JSON.stringify(input);
+    const output = built.get(key) ?? build(input);
+    if (built.size >= 10_000) built.clear();
+    built.set(key, output);
+    return output;
+  };
+}
+
+const sharedTraits = shared((traits: string[]): ReadonlySet<string> => new Set(traits));
+const sharedFacts = shared(indexFacts);
+const sharedAmounts = shared(withPlainPoolNames);
+const sharedText = shared((text: string) => text);
+
+export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
+  const { metadata, spec, status = {} } = hypervisor;
+  const facts = sharedFacts(listFacts(hypervisor));
+  const reportedCells = status.cells ?? [];
+  const ratios = { ...impliedRatios(status), ...spec?.overcommit };
+  const cells = reportedCells.map((cell) => ({ id: cell.cellID, ...extentOf(cell, ratios) }));
+  const zone = metadata.labels?.[zoneLabel];
+  return {
+    name: metadata.name,
+    state: stateOf(status),
+    closed: whyClosed(hypervisor, facts),
+    zone: zone ? sharedText(zone) : undefined,
+    labels: new Map(Object.entries(metadata.labels ?? {})),
+    traits: sharedTraits(traitsOf(hypervisor).sort()),
+    workloads: new Map(
+      status.instances?.map(({ id, resources }) => [id, resources && sharedAmounts(resources)]),
+    ),
+    facts,
+    ...withPoolsOfCells(extentOf(status, spec?.overcommit ?? {}), cells),
+    cells,
+  };
+}
+
+type Status = NonNullable<Hypervisor["status"]>;
+type Reported = Pick<Status, "capacity" | "effectiveCapacity" | "allocation">;
+
+function stateOf(status: Status): HostState {
+  if (!status.capacity && !status.effectiveCapacity) return "unknown";
+  return findCondition(status, "LibVirtConnection")?.status === "False" ? "stale" : "live";
+}
+
+function whyClosed({ metadata }: Hypervisor, facts: VmHostFacts): string | undefined {
+  if (metadata.deletionTimestamp) return "it is being deleted";
+  if (facts.maintenance) return `maintenance is ${facts.maintenance}`;
+  return facts.isServiceDisabled ? "its compute service is disabled" : facts.failingCondition;
+}
+
+function extentOf(reported: Reported, ratios: Amounts): Extent {
+  const effective = withPlainPoolNames(reported.effectiveCapacity ?? nothing);
+  const physical = sharedAmounts({ ...effective, ...reported.capacity });
+  return {
+    physical,
+    capacity: sharedAmounts({ ...overcommitted(physical, ratios), ...effective }),
+    used: withPlainPoolNames(reported.allocation ?? nothing),
+  };
+}
+
+/** Huge pages and pinned CPUs cannot be shared, so no ratio applies to them. */
+function overcommitted(physical: Amounts, ratios: Amounts): Amounts {
+  return mapAmounts(physical, (amount, resource) => {
+    const ratio = amountOf(ratios, resource) || 1;
+    if (isPool(resource) || resource === dedicatedCpu) return amount;
+    const shareable = resource === "memory" ? Math.max(ordinaryMemory(physical), 0) : amount;
+    return amount - shareable + timesRatio(shareable, ratio);
+  });
+}
+
+/** Cells that give no effective capacity are overcommitted like their host. */
+function impliedRatios({ capacity = nothing, effectiveCapacity = nothing }: Reported): Amounts {
+  const ratio = (effective: number, physical: number) =>
+    physical > 0 && effective > physical ? effective / physical : 1;
+  return {
+    cpu: ratio(amountOf(effectiveCapacity, "cpu"), amountOf(capacity, "cpu")),
+    memory: ratio(ordinaryMemory({ ...capacity, ...effectiveCapacity }), ordinaryMemory(capacity)),
+  };
+}
+
+/** A host has the page pools and dedicated CPUs of its cells, even if only they list them. */
+function withPoolsOfCells(host: Extent, cells: readonly Extent[]): Extent {
+  const isMissing = ([resource]: [string, number]) =>
+    (isPool(resource) || resource === dedicatedCpu) && !Object.hasOwn(host.capacity, resource);
+  const completed = (part: keyof Extent) => {
+    const ofCells = cells.reduce((sum, cell) => plus(sum, cell[part]), nothing);
+    const missing = Object.entries(ofCells).filter(isMissing);
+    return missing.length > 0 ? { ...Object.fromEntries(missing), ...host[part] } : host[part];
+  };
+  return {
+    physical: completed("physical"),
+    capacity: completed("capacity"),
+    used: completed("used"),
+  };
+}
+
+/** `hugepages-2048Ki` and `hugepages-2Mi` are one pool. */
+function withPlainPoolNames(amounts: Amounts): Amounts {
+  const plain: Record<string, number> = {};
+  for (const [resource, amount] of Object.entries(amounts)) {
+    const pageBytes = pageBytesOf(resource);
+    plain[pageBytes ? poolName(pageBytes) : resource] = amount;
+  }
+  return plain;
+}

@@ -1,0 +1,43 @@
+import { chargeHost, outsider } from "../ledger/charge.ts";
+import type { Fleet } from "../ledger/fleet.ts";
+import { type Host, unknownHostReport } from "../ledger/host.ts";
+import type { Offer } from "./request.ts";
+import { scratch } from "./scratch.ts";
+
+/** Hosts, each with the caller's weight at the same index. Their order breaks the last ties. */
+export type Candidates<Facts> = Readonly<{ hosts: readonly Host<Facts>[]; weights: Float64Array }>;
+
+export function gatherCandidates<Facts>(
+  fleet: Fleet<Facts>,
+  offer: Offer | undefined,
+  blankFacts: Facts,
+): Candidates<Facts> {
+  if (!offer) return { hosts: fleet.hosts, weights: scratch.column(fleet.hosts.length).fill(0) };
+  const stranger = chargeHost(unknownHostReport("", blankFacts), [], [], outsider);
+  const weights = scratch.column(offer.names.length);
+  weights.set(offer.weights);
+  const hosts = offer.names.map((name) => {
+    const index = fleet.indexOf(name);
+    return (index === undefined ? undefined : fleet.hosts[index]) ?? { ...stranger, name };
+  });
+  return { hosts, weights };
+}
+
+/** Collects candidates one at a time. */
+export class CandidateList<Facts> {
+  readonly #hosts: Host<Facts>[] = [];
+  readonly #weights: Float64Array;
+
+  constructor(atMost: number) {
+    this.#weights = scratch.column(atMost);
+  }
+
+  add(host: Host<Facts>, weight: number): void {
+    this.#weights[this.#hosts.length] = weight;
+    this.#hosts.push(host);
+  }
+
+  done(): Candidates<Facts> {
+    return { hosts: this.#hosts, weights: this.#weights.subarray(0, this.#hosts.length) };
+  }
+}

@@ -1,0 +1,29 @@
+import type { z } from "zod";
+import type { PipelineSpec, SchedulingDomain, Scope } from "../resources/pipeline.ts";
+import type { Filter, HostOf, Terms, Weigher } from "./step.ts";
+
+export type SpecSelector = NonNullable<Scope["specSelectors"]>[number];
+export type HostSelector = NonNullable<Scope["hostSelectors"]>[number];
+
+export type StepCatalog<T extends Terms> = Readonly<{
+  filters: readonly Filter<T>[];
+  weighers: readonly Weigher<T>[];
+}>;
+
+/** All that the engine needs to know about one kind of workload. */
+export type Domain<T extends Terms> = StepCatalog<T> &
+  Readonly<{
+    name: SchedulingDomain;
+    /** Pipelines that need no installing, by name. */
+    builtIns: ReadonlyMap<string, PipelineSpec>;
+    /** Reads a workload back from the journal. */
+    workload: z.ZodType<T["workload"]>;
+    /** The facts of a host that Berth has never heard of. */
+    blankFacts: T["facts"];
+    /** The filters that apply to this workload whatever its pipeline lists. */
+    guardsFor(workload: T["workload"]): readonly Filter<T>[];
+    /** The keys to the slots that this workload may use. */
+    keysOf(workload: T["workload"], lockSlots: boolean): readonly string[];
+    matchesWorkload(selector: SpecSelector, workload: T["workload"]): boolean;
+    matchesHost(selector: HostSelector, host: HostOf<T>): boolean;
+  }>;

@@ -1,0 +1,84 @@
+import { type Path, type Problem, problemAt, unknownName } from "../problems.ts";
+import type { PipelineSpec, Scope, StepSpec } from "../resources/pipeline.ts";
+import type { StepCatalog } from "./domain.ts";
+import type { BoundFilter, BoundWeigher, Step, Terms } from "./step.ts";
+
+/** One use of a step in a pipeline. */
+export type Stage<Use> = Readonly<{
+  name: string;
+  /** What explanations call it. No two stages of a role share one. */
+  label: string;
+  scope: Scope;
+  multiplier: number;
+  step: Use;
+}>;
+
+export type BrokenStep = Readonly<{ label: string; problems: readonly Problem[] }>;
+
+export type Pipeline<T extends Terms> = Readonly<{
+  name: string;
+  spec: PipelineSpec;
+  filters: readonly Stage<BoundFilter<T>>[];
+  weighers: readonly Stage<BoundWeigher<T>>[];
+  /** A pipeline with a broken filter must not serve. It does without a broken weigher. */
+  brokenFilters: readonly BrokenStep[];
+  brokenWeighers: readonly BrokenStep[];
+}>;
+
+export function compilePipeline<T extends Terms>(
+  name: string,
+  spec: PipelineSpec,
+  catalog: StepCatalog<T>,
+): Pipeline<T> {
+  const filters = bindSteps("filter", spec.filters ?? [], catalog.filters);
+  const weighers = bindSteps("weigher", spec.weighers ?? [], catalog.weighers);
+  return {
+    name,
+    spec,
+    filters: filters.stages,
+    weighers: weighers.stages,
+    brokenFilters: filters.broken,
+    brokenWeighers: weighers.broken,
+  };
+}
+
+function bindSteps<Use>(
+  role: string,
+  specs: readonly StepSpec[],
+  known: readonly Step<string, Use>[],
+) {
+  const stages: Stage<Use>[] = [];
+  const broken: BrokenStep[] = [];
+  const uses = new Map<string, number>();
+  for (const [index, spec] of specs.entries()) {
+    const { name, alias, scope = {}, multiplier = 1 } = spec;
+    const title = alias ? `${name} (${alias})` : name;
+    const use = (uses.get(title) ?? 0) + 1;
+    uses.set(title, use);
+    const label = use > 1 ? `${title} #${use}` : title;
+    const bound = bindStep(role, spec, known, ["spec", `${role}s`, index]);
+    if (bound.ok) stages.push({ name, label, scope, multiplier, step: bound.value });
+    else broken.push({ label, problems: bound.problems });
+  }
+  return { stages, broken };
+}
+
+export function bindStep<Use>(
+  role: string,
+  { name, params }: Readonly<{ name: string; params?: unknown }>,
+  known: readonly Step<string, Use>[],
+  at: Path,
+): ReturnType<Step<string, Use>["bind"]> {
+  const step = known.find((candidate) => candidate.name === name);
+  if (!step) {
+    const names = known.map((it) => it.name);
+    return { ok: false, problems: [problemAt([...at, "name"], unknownName(role, name, names))] };
+  }
+  const bound = step.bind(params, [...at, "params"]);
+  if (bound.ok) return bound;
+  const named = ({ path, message }: Problem) => ({
+    path,
+    message: `${role} "${name}": ${message}`,
+  });
+  return { ok: false, problems: bound.problems.map(named) };
+}

@@ -1,0 +1,126 @@
+import { sameJson } from "../json.ts";
+import { type Amounts, amountOf, beyond, within } from "../ledger/amounts.ts";
+import { fitting } from "../ledger/fit.ts";
+import { type Fleet, hostNamed, type Vacancy } from "../ledger/fleet.ts";
+import type { Claim } from "../ledger/holds.ts";
+import type { Ledger } from "../ledger/ledger.ts";
+import type { Workload } from "../ledger/workload.ts";
+import { compareText } from "../text.ts";
+import { type Answer, decide } from "./decide.ts";
+import type { ClaimReport } from "./decision.ts";
+import type { World } from "./hearing.ts";
+import type { Pipeline } from "./pipeline.ts";
+import type { Request } from "./request.ts";
+import type { Terms } from "./step.ts";
+
+export type LiveWorld<T extends Terms> = World<T> &
+  Readonly<{ ledger: Ledger<T["facts"]>; claimMs: number }>;
+
+export type Placement<T extends Terms> = Answer<T> &
+  Readonly<{ claim?: ClaimReport; released?: string[] }>;
+
+/** Decides and claims in one synchronous step, so that two first choices never share room. */
+export function place<T extends Terms>(
+  pipeline: Pipeline<T>,
+  request: Request<T>,
+  world: LiveWorld<T>,
+): Placement<T> {
+  const { workload, offer, mode } = request;
+  const { ledger } = world;
+  const earlier = mode === "probe" ? undefined : earlierHost(ledger.view(), workload);
+  const answer = decide(pipeline, request, world, earlier);
+  if (mode !== "claim") return answer;
+
+  if (earlier !== undefined) {
+    // A batch ends with a call for alternates, in which the last host may be full and not offered.
+    const stands = offer
+      ? workload.batchSize > 1 || offer.names.includes(earlier)
+      : answer.first?.name === earlier;
+    if (stands) return { ...answer, claim: { state: "kept", host: earlier } };
+  }
+  if (!answer.first) {
+    return workload.batchSize > 1
+      ? { ...answer, released: releaseBatch(ledger, workload) }
+      : answer;
+  }
+  if (answer.first.state !== "live") {
+    ledger.release(workload.id);
+    return answer;
+  }
+  const claim = claimFor(workload, answer, answer.first, world.now + world.claimMs);
+  ledger.claim(claim);
+  return { ...answer, claim: reportOf(claim) };
+}
+
+/** Where this very placement has been given room already, if the request is a repeat. */
+function earlierHost(fleet: Fleet, { id, requestId, resources, intent }: Workload) {
+  const runsOn = fleet.hostsRunning(id);
+  const hold = fleet
+    .holdsOf(id)
+    .find((it) => it.requestId === requestId && sameJson(it.size, resources));
+  if (hold && (hold.kind === "claim" || runsOn.includes(hold.host))) return hold.host;
+  if (intent !== "create") return undefined;
+  return runsOn.find((name) => {
+    const use = hostNamed(fleet, name)?.workloads.get(id);
+    return !use || sameJson(within(resources, use), resources);
+  });
+}
+
+/** The caller fails the whole batch, so the room of its other workloads will never be used. */
+function releaseBatch(ledger: Ledger<unknown>, { requestId }: Workload): string[] {
+  if (requestId === "") return [];
+  const batch = [...ledger.claims.values()].filter((claim) => claim.requestId === requestId);
+  for (const { workloadId } of batch) ledger.release(workloadId);
+  return batch.map((claim) => claim.workloadId);
+}
+
+function claimFor<T extends Terms>(
+  workload: Workload,
+  { hearing: { fleet, keys } }: Answer<T>,
+  host: NonNullable<Answer<T>["first"]>,
+  expiresAt: number,
+): Claim {
+  const fit = fitting(workload)(host);
+  if (fit.kind !== "fit") throw new Error(`no guard kept ${workload.id} off ${host.name}`);
+  const vacancies = keys.flatMap((key) => fleet.vacanciesFor(key, host.name));
+  const sources = fleet.hostsRunning(workload.id);
+  return {
+    kind: "claim",
+    workloadId: workload.id,
+    requestId: workload.requestId,
+    host: host.name,
+    size: workload.resources,
+    charge: fit.charge,
+    cells: fit.cells,
+    groupId: workload.group?.id || undefined,
+    slots: chooseSlots(vacancies, workload.resources),
+    sources: workload.source ? [...new Set([...sources, workload.source])] : sources,
+    expiresAt,
+  };
+}
+
+/** The slot that covers most, and of those the tightest; then more while some is uncovered. */
+function chooseSlots(vacancies: readonly Vacancy[], size: Amounts): string[] {
+  const bytes = ({ vacant }: Vacancy) => amountOf(vacant, "memory");
+  const covered = (vacancy: Vacancy) => Math.min(bytes(vacancy), amountOf(size, "memory"));
+  const chosen = new Set<string>();
+  let rest = size;
+  for (const { slot, vacant } of vacancies.toSorted(
+    (a, b) => covered(b) - covered(a) || bytes(a) - bytes(b) || compareText(a.slot.id, b.slot.id),
+  )) {
+    if (chosen.has(slot.id) || !Object.values(within(rest, vacant)).some(Boolean)) continue;
+    chosen.add(slot.id);
+    rest = beyond(rest, vacant);
+  }
+  return [...chosen];
+}
+
+function reportOf({ host, cells, slots, expiresAt }: Claim): ClaimReport {
+  return {
+    state: "made",
+    host,
+    cells: cells.length > 0 ? cells.map((cell) => cell.id) : undefined,
+    slots: slots.length > 0 ? slots : undefined,
+    expires: new Date(expiresAt).toISOString(),
+  };
+}

@@ -1,0 +1,25 @@
+import type { Accounting, Terms } from "./step.ts";
+
+/** The hosts that a caller offers: each once, in its order, with its weight for each. */
+export type Offer = Readonly<{ names: readonly string[]; weights: ArrayLike<number> }>;
+
+/**
+ * - `claim`: holds room on the first host.
+ * - `preview`: gives the same answer, and holds nothing.
+ * - `probe`: holds nothing, so it may count room more loosely than it is.
+ */
+export type Mode = "claim" | "preview" | "probe";
+
+export type Request<T extends Terms> = Readonly<{
+  workload: T["workload"];
+  /** Without one, the whole fleet. */
+  offer: Offer | undefined;
+  mode: Mode;
+  accounting: Accounting;
+  /** The most hosts to answer with. */
+  limit: number;
+  /** Applies the sandboxed steps too. */
+  sandboxed: boolean;
+  /** Shuffles this many of the leading hosts, with numbers from 0 to below 1. */
+  shuffle?: Readonly<{ count: number; random(): number }> | undefined;
+}>;

@@ -1,0 +1,76 @@
+import { quote } from "../problems.ts";
+import type { Candidates } from "./candidates.ts";
+import { callerShare, type RankedHost } from "./explanation.ts";
+import { scratch } from "./scratch.ts";
+import type { Terms, Weigh } from "./step.ts";
+
+/** One term of the score, for every survivor. */
+export type Column<T extends Terms> = Readonly<{
+  label: string;
+  sandboxed: boolean;
+  weigh: Weigh<T>;
+  shares: Float64Array;
+}>;
+
+/** Throws if the weigher does, or gives anything but a number. */
+export function weighAll<T extends Terms>(
+  weigh: Weigh<T>,
+  multiplier: number,
+  { hosts, weights }: Candidates<T["facts"]>,
+): Float64Array {
+  const shares = scratch.column(hosts.length);
+  // Most weighers give most hosts the same activation, and tanh is the dearest step.
+  let [lastActivation, lastShare] = [0, 0];
+  for (let index = 0; index < hosts.length; index++) {
+    const host = hosts[index];
+    const activation = host?.state === "live" ? weigh(host, weights[index] ?? 0) : 0;
+    if (activation !== lastActivation) {
+      if (!Number.isFinite(activation)) {
+        const got = typeof activation === "number" ? activation : quote(activation);
+        throw new Error(`it gave ${got} for ${host?.name}, in place of a number`);
+      }
+      lastActivation = activation;
+      lastShare = multiplier * Math.tanh(activation);
+    }
+    shares[index] = lastShare;
+  }
+  return shares;
+}
+
+/** With no weigher to compete with, the weights stay raw: tanh would flatten the large ones. */
+export function callerColumn<T extends Terms>(weights: Float64Array, squash: boolean): Column<T> {
+  const shares = scratch.column(weights.length);
+  for (let index = 0; index < weights.length; index++) {
+    const weight = weights[index] ?? 0;
+    shares[index] = squash ? Math.tanh(weight) : weight;
+  }
+  return { label: callerShare, sandboxed: false, weigh: (_, weight) => weight, shares };
+}
+
+/** Adds up in list order, so that the same shares always give the same score. */
+export function total<T extends Terms>(columns: readonly Column<T>[], count: number): Float64Array {
+  const scores = scratch.column(count).fill(0);
+  for (const { shares } of columns) {
+    for (let index = 0; index < count; index++) {
+      scores[index] = (scores[index] ?? 0) + (shares[index] ?? 0);
+    }
+  }
+  return scores;
+}
+
+export function sharesAt<T extends Terms>(
+  columns: readonly Column<T>[],
+  { hosts, weights }: Candidates<T["facts"]>,
+  index: number,
+): RankedHost["shares"] {
+  const host = hosts[index];
+  if (!host) return [];
+  return columns.map(({ label, sandboxed, weigh, shares }) => ({
+    step: label,
+    activation:
+      host.state === "live" || label === callerShare ? weigh(host, weights[index] ?? 0) : 0,
+    // Adding zero turns a negative zero into a plain one.
+    share: (shares[index] ?? 0) + 0,
+    sandboxed: sandboxed || undefined,
+  }));
+}

@@ -1,0 +1,172 @@
+import { compareText } from "../text.ts";
+import {
+  type Amounts,
+  amountOf,
+  beyond,
+  largest,
+  minus,
+  nothing,
+  ordinaryMemory,
+  plus,
+  within,
+} from "./amounts.ts";
+import type { Claim, Hold, Slot } from "./holds.ts";
+import type { Cell, Host, HostReport } from "./host.ts";
+
+/** Whose eyes a host is seen through. Nothing of a workload's own counts against it. */
+export type Viewpoint = Readonly<{
+  workload?: Readonly<{ id: string; resources: Amounts }>;
+  /** The unused part of the slots with these keys is free. */
+  keys: readonly string[];
+  ignoredSlotTypes: readonly string[];
+  /** Hosts as they would be with no workload on them, or on the way to them. */
+  emptyHosts: boolean;
+}>;
+
+export const outsider: Viewpoint = { keys: [], ignoredSlotTypes: [], emptyHosts: false };
+
+type Books = Readonly<{
+  report: HostReport<unknown>;
+  holds: readonly Hold[];
+  slots: readonly Slot[];
+}>;
+
+/** The one arithmetic: a report, less everything promised on that host. */
+export function chargeHost<Facts>(
+  report: HostReport<Facts>,
+  holds: readonly Hold[],
+  slots: readonly Slot[],
+  viewpoint: Viewpoint,
+): Host<Facts> {
+  const { emptyHosts, ignoredSlotTypes, workload } = viewpoint;
+  const books: Books = {
+    report,
+    holds: emptyHosts ? [] : holds.filter((hold) => hold.workloadId !== workload?.id),
+    slots: slots.filter((slot) => !ignoredSlotTypes.includes(slot.type)),
+  };
+  const claims = books.holds.filter((hold) => hold.kind === "claim");
+  const ownUse = ownUseOf(report, viewpoint);
+  const used = emptyHosts ? nothing : beyond(report.used, ownUse);
+  const held = plus(
+    heldForWorkloads(books, claims, viewpoint),
+    heldInSlots(books, viewpoint, ownUse),
+  );
+  const free = minus(minus(report.capacity, used), held);
+  return {
+    name: report.name,
+    state: report.state,
+    closed: report.closed,
+    zone: report.zone,
+    traits: report.traits,
+    facts: report.facts,
+    cpuCount: amountOf(report.capacity, "cpu"),
+    freeCpuCount: amountOf(free, "cpu"),
+    memoryBytes: amountOf(report.capacity, "memory"),
+    freeBytes: amountOf(free, "memory"),
+    freeOrdinaryBytes: ordinaryMemory(free),
+    openClaims: claims.length,
+    labels: report.labels,
+    workloads: report.workloads,
+    physical: report.physical,
+    capacity: report.capacity,
+    used,
+    held,
+    free,
+    // No report says which cells a workload is on, so its own use comes off each of them.
+    cells: report.cells.map((cell) =>
+      chargeCell(cell, emptyHosts ? nothing : beyond(cell.used, ownUse), claims),
+    ),
+  };
+}
+
+function chargeCell(
+  { id, physical, capacity }: HostReport<unknown>["cells"][number],
+  used: Amounts,
+  claims: readonly Claim[],
+): Cell {
+  let held = nothing;
+  for (const claim of claims) {
+    for (const cell of claim.cells) if (cell.id === id) held = plus(held, cell.charge);
+  }
+  return { id, physical, capacity, used, held, free: minus(minus(capacity, used), held) };
+}
+
+/** A host that lists the workload without its size gets the benefit of the doubt. */
+function ownUseOf({ workloads }: HostReport<unknown>, { workload }: Viewpoint): Amounts {
+  if (!workload || !workloads.has(workload.id)) return nothing;
+  return workloads.get(workload.id) ?? workload.resources;
+}
+
+/** Each workload is charged once: the largest of its use and of all that is held for it. */
+function heldForWorkloads(
+  { report, slots }: Books,
+  claims: readonly Claim[],
+  { workload, emptyHosts }: Viewpoint,
+): Amounts {
+  const promised = new Map(claims.map((claim) => [claim.workloadId, claim.charge]));
+  for (const { workloadId, size } of slots) {
+    if (workloadId === undefined || workloadId === workload?.id) continue;
+    promised.set(workloadId, largest(size, promised.get(workloadId) ?? nothing));
+  }
+  let held = nothing;
+  for (const [id, amounts] of promised) {
+    const use = emptyHosts ? undefined : report.workloads.get(id);
+    held = plus(held, beyond(amounts, use ?? nothing));
+  }
+  return held;
+}
+
+/** A slot holds what its workloads leave of it, and at least what it has promised to others. */
+function heldInSlots(books: Books, viewpoint: Viewpoint, ownUse: Amounts): Amounts {
+  const slots = books.slots.filter((slot) => slot.workloadId === undefined);
+  if (slots.length === 0) return nothing;
+  const { unused, awaited } = fillSlots({ ...books, slots }, viewpoint, ownUse);
+  let held = nothing;
+  for (const { id, keys } of slots) {
+    const unlocked = keys.some((key) => viewpoint.keys.includes(key));
+    const rest = unlocked ? nothing : (unused.get(id) ?? nothing);
+    held = plus(held, largest(rest, awaited.get(id) ?? nothing));
+  }
+  return held;
+}
+
+/** By slot: what is not charged elsewhere yet, and what occupants still to come will take. */
+export function fillSlots({ report, holds, slots }: Books, viewpoint: Viewpoint, ownUse = nothing) {
+  const unused = new Map(slots.map((slot) => [slot.id, slot.size]));
+  const awaited = new Map<string, Amounts>();
+  if (viewpoint.emptyHosts) return { unused, awaited };
+
+  const draw = (slotId: string, size: Amounts): Amounts => {
+    const left = unused.get(slotId);
+    if (!left) return size;
+    const taken = within(left, size);
+    unused.set(slotId, minus(left, taken));
+    return beyond(size, taken);
+  };
+  const claimed = new Set(holds.filter((it) => it.kind === "claim").map((it) => it.workloadId));
+  const counted = new Set<string>();
+
+  for (const slot of slots) {
+    if (slot.hosts.length > 1) continue;
+    for (const { id, size, confirmed } of slot.occupants) {
+      counted.add(id);
+      // The viewer's use was taken off the host, so the slot covers that part again.
+      if (id === viewpoint.workload?.id) draw(slot.id, confirmed ? beyond(size, ownUse) : nothing);
+      else if (confirmed || claimed.has(id) || report.workloads.has(id)) draw(slot.id, size);
+      else awaited.set(slot.id, plus(awaited.get(slot.id) ?? nothing, size));
+    }
+  }
+
+  const standby = new Set(slots.filter((slot) => slot.standby).map((slot) => slot.id));
+  const drawing = holds.filter((hold) => hold.slots.length > 0);
+  // A fixed order, so that the result does not depend on the order of events.
+  drawing.sort((a, b) => compareText(a.workloadId, b.workloadId) || compareText(a.kind, b.kind));
+  for (const { kind, workloadId, size, slots: slotIds } of drawing) {
+    if (counted.has(workloadId)) continue;
+    if (kind === "tenancy" && !report.workloads.has(workloadId)) continue;
+    counted.add(workloadId);
+    let rest = kind === "claim" ? size : (report.workloads.get(workloadId) ?? size);
+    for (const id of slotIds) if (kind === "claim" || !standby.has(id)) rest = draw(id, rest);
+  }
+  return { unused, awaited };
+}

@@ -1,0 +1,142 @@
+import {
+  type Amounts,
+  amountOf,
+  dedicatedCpu,
+  mapAmounts,
+  nothing,
+  ordinaryMemory,
+  plus,
+} from "./amounts.ts";
+import { hasDedicatedCpus, hasPools, needsPool, type Seat, seatOn } from "./cell-fit.ts";
+import type { Claim } from "./holds.ts";
+import type { Cell, Host } from "./host.ts";
+import { match } from "./matching.ts";
+import { graver, nearer, shortfall, shortfallReasons } from "./shortfall.ts";
+import { never, type Reasons, type Rejection, type Unchecked, unchecked } from "./verdict.ts";
+import type { GuestCell, Workload } from "./workload.ts";
+
+export const fitReasons: Reasons = {
+  ...shortfallReasons,
+  "too-few-cells": "has {hostCells} NUMA cells, and needs {guestCells}",
+  "no-page-pool": "has no {pool} pool",
+  "not-whole-pages": "cannot make {memoryBytes} out of {pageBytes} pages",
+  "no-cell-data": "reports no NUMA cells, so it was judged on totals",
+  "no-pool-data": "reports no huge page pools, so the page size was not checked",
+  "no-pinning-data": "does not say which CPUs are for pinning, so any counted",
+};
+
+/** How a workload goes onto a host. */
+export type Fit = Pick<Claim, "charge" | "cells"> &
+  Readonly<{ kind: "fit"; caveat: Unchecked | undefined }>;
+
+type Demand = Pick<Workload, "resources" | "cells" | "vetted">;
+
+/**
+ * The one test of room: totals, cells and page pools. With `copies`, the totals must take
+ * that many such workloads.
+ */
+export function fitting(demand: Demand, copies = 1): (host: Host) => Fit | Rejection {
+  if (demand.cells.length === 0) {
+    const fit: Fit = { kind: "fit", charge: demand.resources, cells: [], caveat: undefined };
+    const lacking = totalsTest(demand.resources, copies);
+    return (host) => lacking(host) ?? fit;
+  }
+  const { cpu: _cpu, memory: _memory, ...unbound } = demand.resources;
+  return (host) => {
+    const fit = fitCells(host, demand);
+    if (fit.kind !== "fit") return graver(fit, totalsTest(unbound, copies)(host)) ?? fit;
+    const charge = plus(fit.charge, unbound);
+    // Without a set of CPUs for pinning there is no such total, and the cells have decided.
+    const { [dedicatedCpu]: _pinned, ...shared } = charge;
+    const totals = hasDedicatedCpus(host) ? charge : shared;
+    return totalsTest(totals, copies)(host) ?? { ...fit, charge };
+  };
+}
+
+function totalsTest(charge: Amounts, copies: number): (host: Host) => Rejection | undefined {
+  const need = mapAmounts(charge, (amount) => amount * copies);
+  const cpuCount = amountOf(need, "cpu");
+  const bytes = amountOf(need, "memory");
+  const ordinaryBytes = ordinaryMemory(need);
+  const others = Object.entries(need).filter(
+    ([resource, amount]) => resource !== "cpu" && resource !== "memory" && amount > 0,
+  );
+  return (host) => {
+    let rejection: Rejection | undefined;
+    if (bytes > host.freeBytes && bytes > 0) {
+      rejection = shortfall("memory", bytes, host.freeBytes, host.memoryBytes);
+    }
+    if (ordinaryBytes > host.freeOrdinaryBytes && ordinaryBytes > 0) {
+      const capacity = ordinaryMemory(host.capacity);
+      if (!rejection || ordinaryBytes > capacity) {
+        const free = host.freeOrdinaryBytes;
+        rejection = graver(rejection, shortfall("ordinary memory", ordinaryBytes, free, capacity));
+      }
+    }
+    if (cpuCount > host.freeCpuCount && cpuCount > 0) {
+      rejection = graver(rejection, shortfall("cpu", cpuCount, host.freeCpuCount, host.cpuCount));
+    }
+    for (const [resource, amount] of others) {
+      const free = amountOf(host.free, resource);
+      if (amount <= free) continue;
+      const capacity = amountOf(host.capacity, resource);
+      rejection = graver(rejection, shortfall(resource, amount, free, capacity));
+    }
+    return rejection;
+  };
+}
+
+function fitCells(host: Host, { cells, vetted }: Demand): Fit | Rejection {
+  let guests = cells;
+  let caveat: Unchecked | undefined;
+  if (guests.some((guest) => guest.dedicatedCpus > 0) && !hasDedicatedCpus(host)) {
+    caveat = unchecked("no-pinning-data");
+  }
+  if (vetted && guests.some(needsPool) && !hasPools(host)) {
+    guests = guests.map((guest) => ({ ...guest, pageSize: "small" }));
+    caveat = unchecked("no-pool-data");
+  }
+  if (host.cells.length === 0) {
+    const seat = seatOn(host, guests.reduce(merged));
+    if (seat.kind !== "seat") return seat;
+    return { kind: "fit", charge: seat.charge, cells: [], caveat: unchecked("no-cell-data") };
+  }
+  if (guests.length > host.cells.length) {
+    return never("too-few-cells", { hostCells: host.cells.length, guestCells: guests.length });
+  }
+  const seated = seatAll(guests, host.cells.toSorted(emptiestFirst));
+  if (!Array.isArray(seated)) return seated;
+  const charge = seated.reduce((sum, cell) => plus(sum, cell.charge), nothing);
+  return { kind: "fit", charge, cells: seated, caveat };
+}
+
+const emptiestFirst = (a: Cell, b: Cell) =>
+  amountOf(b.free, "memory") - amountOf(a.free, "memory") || a.id - b.id;
+
+const merged = (a: GuestCell, b: GuestCell): GuestCell => ({
+  sharedCpus: a.sharedCpus + b.sharedCpus,
+  dedicatedCpus: a.dedicatedCpus + b.dedicatedCpus,
+  memoryBytes: a.memoryBytes + b.memoryBytes,
+  pageSize: a.pageSize,
+});
+
+function seatAll(guests: readonly GuestCell[], cells: readonly Cell[]) {
+  const seats = guests.map((guest) => cells.map((cell) => seatOn(cell, guest)));
+  const matchWhere = (allows: (seat: Seat | Rejection | undefined) => boolean) =>
+    match(guests.length, cells.length, (guest, place) => allows(seats[guest]?.[place]));
+
+  const today = matchWhere((seat) => seat?.kind === "seat");
+  if (today.ok) {
+    return today.places.flatMap((place, guest) => {
+      const [seat, cell] = [seats[guest]?.[place], cells[place]];
+      return seat?.kind === "seat" && cell ? [{ id: cell.id, charge: seat.charge }] : [];
+    });
+  }
+  // The nearest miss is the best of the cells that the crowded guests cannot take.
+  const ever = matchWhere((seat) => seat?.kind !== "never");
+  const { guests: crowded, contested } = ever.ok ? today : ever;
+  return crowded
+    .flatMap((guest) => seats[guest]?.filter((_, place) => !contested.has(place)) ?? [])
+    .filter((seat) => seat.kind !== "seat")
+    .reduce(nearer);
+}

@@ -1,0 +1,33 @@
+import type { Amounts } from "./amounts.ts";
+import type { Hold, Slot } from "./holds.ts";
+import type { Host } from "./host.ts";
+
+/** A workload of a group, and where it is or is about to be. */
+export type Member = Readonly<{
+  id: string;
+  runsOn: readonly string[];
+  claimedOn: string | undefined;
+  requestId: string | undefined;
+}>;
+
+/** A slot on one of its hosts, with the part that no workload has taken or been promised. */
+export type Vacancy = Readonly<{ slot: Slot; host: string; vacant: Amounts }>;
+
+/** The ledger as one decision sees it. It is valid until the ledger next changes. */
+export interface Fleet<Facts = unknown> {
+  /** In the order of their names. */
+  readonly hosts: readonly Host<Facts>[];
+  /** The host's place in `hosts`. */
+  indexOf(name: string): number | undefined;
+  /** The workloads that the caller lists, and those that Berth itself placed in the group. */
+  membersOf(groupId: string, listed: readonly string[]): readonly Member[];
+  /** In the slots with this key: on one host, or on all. */
+  vacanciesFor(key: string, host?: string): readonly Vacancy[];
+  hostsRunning(workloadId: string): readonly string[];
+  holdsOf(workloadId: string): readonly Hold[];
+}
+
+export function hostNamed<Facts>(fleet: Fleet<Facts>, name: string): Host<Facts> | undefined {
+  const index = fleet.indexOf(name);
+  return index === undefined ? undefined : fleet.hosts[index];
+}

@@ -1,0 +1,76 @@
+import { type Amounts, nothing } from "./amounts.ts";
+
+/** The size and use of a host or of one of its NUMA cells, as reported. */
+export type Extent = Readonly<{
+  physical: Amounts;
+  /** After overcommit. */
+  capacity: Amounts;
+  used: Amounts;
+}>;
+
+/** An extent with the ledger's holds taken off. An overfull one has negative free amounts. */
+export type Room = Extent & Readonly<{ held: Amounts; free: Amounts }>;
+
+export type Cell = Room & Readonly<{ id: number }>;
+
+/**
+ * - `live`: the figures are current.
+ * - `stale`: it had figures, but they can no longer be trusted.
+ * - `unknown`: it has never reported any, or is just a name that a caller offered.
+ */
+export type HostState = "live" | "stale" | "unknown";
+
+type Identity<Facts> = Readonly<{
+  name: string;
+  state: HostState;
+  /** Why the host takes no new workloads. */
+  closed: string | undefined;
+  zone: string | undefined;
+  labels: ReadonlyMap<string, string>;
+  traits: ReadonlySet<string>;
+  /** By id, each with its share of `used` where the host reports that. */
+  workloads: ReadonlyMap<string, Amounts | undefined>;
+  /** Whatever else the host's domain knows. */
+  facts: Facts;
+}>;
+
+/** What a resource says about a host. */
+export type HostReport<Facts> = Identity<Facts> &
+  Extent &
+  Readonly<{ cells: readonly (Extent & Readonly<{ id: number }>)[] }>;
+
+/** A report with every hold folded in. It never changes: the ledger replaces it. */
+export type Host<Facts = unknown> = Identity<Facts> &
+  Room &
+  Readonly<{
+    cells: readonly Cell[];
+    /** Workloads that were sent here and have not shown up yet. */
+    openClaims: number;
+    // Copies of the figures that every decision reads for every host.
+    cpuCount: number;
+    freeCpuCount: number;
+    memoryBytes: number;
+    freeBytes: number;
+    /** Free memory outside the huge page pools. */
+    freeOrdinaryBytes: number;
+  }>;
+
+const noEntries: ReadonlyMap<string, never> = new Map<string, never>();
+const noTraits: ReadonlySet<string> = new Set();
+
+export function unknownHostReport<Facts>(name: string, facts: Facts): HostReport<Facts> {
+  return {
+    name,
+    state: "unknown",
+    closed: undefined,
+    zone: undefined,
+    labels: noEntries,
+    traits: noTraits,
+    workloads: noEntries,
+    facts,
+    physical: nothing,
+    capacity: nothing,
+    used: nothing,
+    cells: [],
+  };
+}

@@ -1,0 +1,63 @@
+import { MultiMap } from "../multimap.ts";
+import { compareText } from "../text.ts";
+import type { Slot } from "./holds.ts";
+
+/** Slots with their indexes. Only those between their start and their end can be looked up. */
+export class SlotBook {
+  readonly #all = new Map<string, Slot>();
+  readonly #timed = new Set<Slot>();
+  readonly #active = new Set<Slot>();
+  readonly #byHost = new MultiMap<Slot>();
+  readonly #byKey = new MultiMap<Slot>();
+  readonly #byWorkload = new MultiMap<Slot>();
+
+  get heldHosts(): Iterable<string> {
+    return this.#byHost.keys();
+  }
+
+  on(host: string): Slot[] {
+    return [...this.#byHost.get(host)].sort((a, b) => compareText(a.id, b.id));
+  }
+
+  withKey(key: string): ReadonlySet<Slot> {
+    return this.#byKey.get(key);
+  }
+
+  /** The slots that name this workload. */
+  naming(workloadId: string): ReadonlySet<Slot> {
+    return this.#byWorkload.get(workloadId);
+  }
+
+  /** Each of these three returns the hosts whose holds changed. */
+  put(slot: Slot, now: number): string[] {
+    const before = this.delete(slot.id);
+    this.#all.set(slot.id, slot);
+    if (Number.isFinite(slot.startsAt) || Number.isFinite(slot.endsAt)) this.#timed.add(slot);
+    return [...before, ...this.#switch(slot, isActive(slot, now))];
+  }
+
+  delete(id: string): readonly string[] {
+    const slot = this.#all.get(id);
+    if (!slot) return [];
+    this.#all.delete(id);
+    this.#timed.delete(slot);
+    return this.#switch(slot, false);
+  }
+
+  advance(now: number): string[] {
+    return [...this.#timed].flatMap((slot) => this.#switch(slot, isActive(slot, now)));
+  }
+
+  #switch(slot: Slot, active: boolean): readonly string[] {
+    if (this.#active.has(slot) === active) return [];
+    const change = active ? "add" : "delete";
+    this.#active[change](slot);
+    for (const host of slot.hosts) this.#byHost[change](host, slot);
+    for (const key of slot.keys) this.#byKey[change](key, slot);
+    for (const { id } of slot.occupants) this.#byWorkload[change](id, slot);
+    if (slot.workloadId) this.#byWorkload[change](slot.workloadId, slot);
+    return slot.hosts;
+  }
+}
+
+const isActive = ({ startsAt, endsAt }: Slot, now: number) => startsAt <= now && now < endsAt;

@@ -1,0 +1,49 @@
+import { z } from "zod";
+import { quote } from "../problems.ts";
+import { parseQuantity } from "../quantity.ts";
+
+const notQuantity = ({ input }: { input?: unknown }) =>
+  input === undefined
+    ? "is required"
+    : `must be a quantity such as 8, 512Mi or 16Gi, not ${quote(input)}`;
+
+/** A Kubernetes quantity, read as whole units. */
+export const quantity = z
+  .union([z.string(), z.number()], { error: notQuantity })
+  .transform((input, context) => {
+    const units = parseQuantity(input);
+    if (units === undefined) context.addIssue({ code: "custom", message: notQuantity({ input }) });
+    return units ?? 0;
+  });
+
+export const resourceName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w./-]{0,252}$/, "must be a resource name such as cpu or example.com/gpu");
+
+export const quantities = z.record(resourceName, quantity);
+
+export const stringMap = z.record(z.string(), z.string());
+
+export const timestamp = z.iso.datetime({
+  offset: true,
+  error: ({ input }) => `must be a time such as 2030-01-31T12:00:00Z, not ${quote(input)}`,
+});
+
+export const condition = z.object({
+  type: z.string().min(1),
+  status: z.enum(["True", "False", "Unknown"]),
+  reason: z.string().optional(),
+  message: z.string().optional(),
+  lastTransitionTime: timestamp.optional(),
+  observedGeneration: z.int().optional(),
+});
+export type Condition = z.output<typeof condition>;
+
+export const conditions = z.array(condition).optional();
+
+export function findCondition(
+  status: Readonly<{ conditions?: readonly Condition[] | undefined }> | undefined,
+  type: string,
+): Condition | undefined {
+  return status?.conditions?.find((it) => it.type === type);
+}

@@ -1,0 +1,89 @@
+import { z } from "zod";
+import { conditions, quantities, resourceName, stringMap } from "./fields.ts";
+import { conditionColumn, type Kind, resourceSchema } from "./kind.ts";
+
+export const zoneLabel = "topology.kubernetes.io/zone";
+
+const names = z.array(z.string()).optional();
+
+const aggregate = z.object({
+  name: z.string(),
+  uuid: z.string().optional(),
+  metadata: stringMap.optional(),
+});
+
+const room = {
+  capacity: quantities.optional().describe("What is physically there."),
+  effectiveCapacity: quantities
+    .optional()
+    .describe("Capacity after overcommit. Derived from spec.overcommit where absent."),
+  allocation: quantities.optional().describe("What the instances take."),
+};
+
+const spec = z.object({
+  customTraits: names,
+  aggregates: names,
+  groups: z
+    .array(
+      z.object({
+        trait: z.object({ name: z.string() }).optional(),
+        aggregate: aggregate.optional(),
+      }),
+    )
+    .optional(),
+  allowedProjects: names.describe("Project ids. An empty list admits all."),
+  maintenance: z.enum(["", "manual", "auto", "ha", "termination"]).optional(),
+  maintenanceReason: z.string().optional(),
+  overcommit: z.record(resourceName, z.number().min(1).max(1000)).optional(),
+});
+
+const status = z.object({
+  ...room,
+  cells: z.array(z.object({ cellID: z.int().min(0), ...room })).optional(),
+  instances: z
+    .array(
+      z.object({
+        id: z.string().min(1),
+        name: z.string().optional(),
+        active: z.boolean().optional(),
+        resources: quantities.optional().describe("This instance's share of the allocation."),
+      }),
+    )
+    .optional(),
+  numInstances: z.int().optional(),
+  traits: names,
+  // Early versions of the resource list bare names.
+  aggregates: z.array(z.union([aggregate, z.string()])).optional(),
+  hypervisorVersion: z.string().optional(),
+  capabilities: z.object({ cpuArch: z.string().optional() }).optional(),
+  domainCapabilities: z
+    .object({
+      hypervisorType: z.string().optional(),
+      supportedCpuModes: names,
+      supportedDevices: names,
+      supportedFeatures: names,
+    })
+    .optional(),
+  conditions,
+});
+
+const schema = resourceSchema({ spec: spec.optional(), status: status.optional() });
+export type Hypervisor = z.output<typeof schema>;
+
+export const hypervisorKind: Kind<Hypervisor> = {
+  apiVersion: "kvm.cloud.sap/v1",
+  kind: "Hypervisor",
+  plural: "hypervisors",
+  shortNames: ["hv"],
+  schema,
+  columns: [
+    { name: "Zone", path: `.metadata.labels.${zoneLabel.replaceAll(".", "\\.")}` },
+    conditionColumn("Ready", "Ready"),
+    { name: "Maintenance", path: ".spec.maintenance" },
+    { name: "CPU", path: ".status.capacity.cpu" },
+    { name: "CPU used", path: ".status.allocation.cpu" },
+    { name: "Memory", path: ".status.capacity.memory" },
+    { name: "Memory used", path: ".status.allocation.memory" },
+    { name: "Instances", path: ".status.numInstances" },
+  ],
+};

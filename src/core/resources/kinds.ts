@@ -1,0 +1,24 @@
+import { hypervisorKind } from "./hypervisor.ts";
+import type { Kind } from "./kind.ts";
+import { pipelineKind } from "./pipeline.ts";
+import { committedResourceKind, projectQuotaKind } from "./quota.ts";
+import { reservationKind } from "./reservation.ts";
+import { secretKind } from "./secret.ts";
+
+/** Every kind that the resource API serves. */
+export const kinds: readonly Kind[] = [
+  hypervisorKind,
+  pipelineKind,
+  reservationKind,
+  committedResourceKind,
+  projectQuotaKind,
+  secretKind,
+];
+
+/** By any name that kubectl would take: `Hypervisor`, `hypervisors`, `hv`. */
+export function kindCalled(name: string): Kind | undefined {
+  const [wanted = ""] = name.toLowerCase().split(".");
+  return kinds.find(({ kind, plural, shortNames = [] }) =>
+    [kind.toLowerCase(), plural, ...shortNames].includes(wanted),
+  );
+}
