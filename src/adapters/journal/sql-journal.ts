@@ -1,0 +1,195 @@
+import type { Kysely } from "kysely";
+import { type DecisionSummary, decision, decisionSummary } from "../../core/engine/decision.ts";
+import { refusals } from "../../core/engine/explanation.ts";
+import { type Hold, hold } from "../../core/ledger/holds.ts";
+import type { SchedulingDomain } from "../../core/resources/pipeline.ts";
+import {
+  type Batch,
+  type Entry,
+  type HoldChange,
+  type Journal,
+  type Retention,
+  type Search,
+  Superseded,
+} from "./journal.ts";
+
+type DecisionRow = {
+  /** The bytes of all decisions up to this one. It orders them, and tells the journal's size. */
+  position: number;
+  id: string;
+  time: number;
+  workload_id: string;
+  request_id: string;
+  pipeline: string;
+  outcome: string;
+  host: string | null;
+  summary: string;
+  detail: string;
+  refusals: string | null;
+};
+
+export type Tables = {
+  decisions: DecisionRow;
+  holds: { domain: string; key: string; body: string };
+  writer: { epoch: number };
+};
+
+/** Databases refuse a NUL or half a surrogate pair, and callers choose these names. */
+const storable = (text: string) => JSON.stringify(text).slice(1, -1);
+
+const rowsPerStatement = 100;
+/** An estimate of what the indexes and the other columns add. */
+const rowOverheadBytes = 400;
+
+function* chunksOf<T>(items: readonly T[]): Generator<T[]> {
+  for (let at = 0; at < items.length; at += rowsPerStatement) {
+    yield items.slice(at, at + rowsPerStatement);
+  }
+}
+
+/** The journal on any SQL database whose tables exist. */
+export class SqlJournal implements Journal {
+  readonly #db: Kysely<Tables>;
+  #epoch: number | undefined;
+  #position = 0;
+
+  constructor(db: Kysely<Tables>) {
+    this.#db = db;
+  }
+
+  async takeOver(): Promise<void> {
+    const { epoch } = await this.#db
+      .updateTable("writer")
+      .set((row) => ({ epoch: row("epoch", "+", 1) }))
+      .returning("epoch")
+      .executeTakeFirstOrThrow();
+    this.#position = await this.#lastPosition();
+    this.#epoch = epoch;
+  }
+
+  async holdsOf(domain: SchedulingDomain): Promise<Hold[]> {
+    const rows = await this.#db
+      .selectFrom("holds")
+      .select("body")
+      .where("domain", "=", domain)
+      .execute();
+    return rows.map(({ body }) => hold.parse(JSON.parse(body)));
+  }
+
+  async commit({ entries, holds }: Batch): Promise<void> {
+    const rows = entries.map((entry) => this.#rowOf(entry));
+    await this.#db.transaction().execute(async (tx) => {
+      // A write, so that a takeover waits for this transaction or makes it fail.
+      const { numUpdatedRows } = await tx
+        .updateTable("writer")
+        .set({ epoch: this.#epoch ?? -1 })
+        .where("epoch", "=", this.#epoch ?? -1)
+        .executeTakeFirstOrThrow();
+      if (numUpdatedRows === 0n) throw new Superseded("another process has taken over the journal");
+      for (const chunk of chunksOf(rows)) await tx.insertInto("decisions").values(chunk).execute();
+      await writeHolds(tx, holds);
+    });
+  }
+
+  async get(decisionId: string): Promise<Entry | undefined> {
+    const row = await this.#db
+      .selectFrom("decisions")
+      .select(["summary", "detail", "refusals"])
+      .where("id", "=", storable(decisionId))
+      .executeTakeFirst();
+    if (!row) return undefined;
+    return {
+      decision: decision.parse({ ...JSON.parse(row.summary), ...JSON.parse(row.detail) }),
+      refusals: row.refusals === null ? undefined : refusals.parse(JSON.parse(row.refusals)),
+    };
+  }
+
+  async search(search: Search): Promise<DecisionSummary[]> {
+    let query = this.#db.selectFrom("decisions").select("summary");
+    for (const [column, wanted] of [
+      ["workload_id", search.workloadId],
+      ["request_id", search.requestId],
+      ["pipeline", search.pipeline],
+      ["outcome", search.outcome],
+      ["host", search.host],
+    ] as const) {
+      if (wanted !== undefined) query = query.where(column, "=", storable(wanted));
+    }
+    if (search.before !== undefined) {
+      const of = this.#db.selectFrom("decisions").select("position");
+      query = query.where("position", "<", of.where("id", "=", storable(search.before)));
+    }
+    const rows = await query.orderBy("position", "desc").limit(search.limit).execute();
+    return rows.map(({ summary }) => decisionSummary.parse(JSON.parse(summary)));
+  }
+
+  async prune({ before, maxBytes }: Retention): Promise<number> {
+    const keepFrom = (await this.#lastPosition()) - maxBytes;
+    const oldest = await this.#db
+      .selectFrom("decisions")
+      .select(["position", "time"])
+      .orderBy("position")
+      .limit(200)
+      .execute();
+    const firstKept = oldest.findIndex((row) => row.position > keepFrom && row.time >= before);
+    const due = firstKept < 0 ? oldest : oldest.slice(0, firstKept);
+    const last = due.at(-1);
+    if (last)
+      await this.#db.deleteFrom("decisions").where("position", "<=", last.position).execute();
+    return due.length;
+  }
+
+  close(): Promise<void> {
+    return this.#db.destroy();
+  }
+
+  async #lastPosition(): Promise<number> {
+    const last = this.#db.selectFrom("decisions").select("position").orderBy("position", "desc");
+    return (await last.limit(1).executeTakeFirst())?.position ?? 0;
+  }
+
+  #rowOf({ decision, refusals }: Entry): DecisionRow {
+    const { workload, claim, released, explanation, ...head } = decision;
+    const summary = JSON.stringify(head);
+    const detail = JSON.stringify({ workload, claim, released, explanation });
+    const refused = refusals ? JSON.stringify(refusals) : null;
+    this.#position += rowOverheadBytes + summary.length + detail.length + (refused?.length ?? 0);
+    return {
+      position: this.#position,
+      id: head.id,
+      time: Date.parse(head.time),
+      workload_id: storable(head.workloadId),
+      request_id: storable(head.requestId),
+      pipeline: storable(head.pipeline),
+      outcome: head.outcome,
+      host: head.host === undefined ? null : storable(head.host),
+      summary,
+      detail,
+      refusals: refused,
+    };
+  }
+}
+
+async function writeHolds(tx: Kysely<Tables>, changes: readonly HoldChange[]): Promise<void> {
+  const open = changes.flatMap(({ domain, key, hold }) =>
+    hold ? [{ domain, key: storable(key), body: JSON.stringify(hold) }] : [],
+  );
+  for (const chunk of chunksOf(open)) {
+    await tx
+      .insertInto("holds")
+      .values(chunk)
+      .onConflict((conflict) =>
+        conflict
+          .columns(["domain", "key"])
+          .doUpdateSet((row) => ({ body: row.ref("excluded.body") })),
+      )
+      .execute();
+  }
+  const ended = changes.filter((change) => !change.hold);
+  for (const domain of new Set(ended.map((change) => change.domain))) {
+    const keys = ended.filter((it) => it.domain === domain).map((it) => storable(it.key));
+    for (const chunk of chunksOf(keys)) {
+      await tx.deleteFrom("holds").where("domain", "=", domain).where("key", "in", chunk).execute();
+    }
+  }
+}

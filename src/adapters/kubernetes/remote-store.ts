@@ -1,0 +1,126 @@
+import { z } from "zod";
+import type { JsonObject } from "../../core/json.ts";
+import {
+  collectionPath,
+  type KindName,
+  type Resource,
+  resource,
+} from "../../core/resources/kind.ts";
+import { hasReason } from "../store/api-error.ts";
+import {
+  type Change,
+  type ListOptions,
+  type Page,
+  type Part,
+  type Ref,
+  refOf,
+  type Store,
+} from "../store/store.ts";
+import { type ApiClient, errorIn } from "./client.ts";
+
+const list = z.object({
+  metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
+  items: z.array(z.looseObject({})),
+});
+
+const watchEvent = z.object({
+  type: z.enum(["ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR"]),
+  object: z.unknown(),
+});
+
+const versioned = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
+
+/** The server ends each watch after this long, so a longer silence means a dead connection. */
+const watchSeconds = 30;
+
+function pathOf({ kind, namespace, name }: Ref, part: Part = "main"): string {
+  const collection = collectionPath(kind, namespace && encodeURIComponent(namespace));
+  return `${collection}/${encodeURIComponent(name)}${part === "status" ? "/status" : ""}`;
+}
+
+/** The store behind an API: Kubernetes', or that of a Berth server. */
+export class RemoteStore implements Store {
+  readonly #client: ApiClient;
+
+  constructor(client: ApiClient) {
+    this.#client = client;
+  }
+
+  async get(ref: Ref): Promise<Resource | undefined> {
+    try {
+      return resource.parse(await this.#client.json({ path: pathOf(ref) }));
+    } catch (error) {
+      if (hasReason(error, "NotFound")) return undefined;
+      throw error;
+    }
+  }
+
+  async list(kind: KindName, { namespace, limit, cursor }: ListOptions = {}): Promise<Page> {
+    const path = collectionPath(kind, namespace && encodeURIComponent(namespace));
+    const { metadata, items } = list.parse(
+      await this.#client.json({ path, query: { limit, continue: cursor } }),
+    );
+    // Lists of Kubernetes' own kinds leave these two fields out of their items.
+    const type = { apiVersion: kind.apiVersion, kind: kind.kind };
+    return {
+      items: items.map((item) => resource.parse({ ...type, ...item })),
+      resourceVersion: metadata.resourceVersion,
+      cursor: metadata.continue || undefined,
+    };
+  }
+
+  async create(kind: KindName, body: Resource): Promise<Resource> {
+    const path = collectionPath(kind, body.metadata.namespace);
+    return resource.parse(await this.#client.json({ method: "POST", path, body }));
+  }
+
+  async replace(kind: KindName, body: Resource, part?: Part): Promise<Resource> {
+    const path = pathOf(refOf(kind, body), part);
+    return resource.parse(await this.#client.json({ method: "PUT", path, body }));
+  }
+
+  async patch(ref: Ref, body: JsonObject, part?: Part): Promise<Resource> {
+    return resource.parse(
+      await this.#client.json({ method: "PATCH", path: pathOf(ref, part), body }),
+    );
+  }
+
+  async delete(ref: Ref, resourceVersion?: string): Promise<void> {
+    const body = resourceVersion ? { preconditions: { resourceVersion } } : undefined;
+    await this.#client.json({ method: "DELETE", path: pathOf(ref), body });
+  }
+
+  async watch(
+    kind: KindName,
+    after: string,
+    onChange: (change: Change) => void,
+    signal: AbortSignal,
+  ) {
+    let resourceVersion = after;
+    const onEvent = (line: unknown) => {
+      const { type, object } = watchEvent.parse(line);
+      if (type === "ERROR") throw errorIn(object);
+      if (type !== "BOOKMARK") onChange({ type, object: resource.parse(object) });
+      resourceVersion = versioned.parse(object).metadata.resourceVersion;
+    };
+    const path = collectionPath(kind);
+    const timeoutMs = (watchSeconds + 10) * 1000;
+    try {
+      while (!signal.aborted) {
+        const query = {
+          watch: true,
+          allowWatchBookmarks: true,
+          timeoutSeconds: watchSeconds,
+          resourceVersion,
+        };
+        await this.#client.stream({ path, query, signal, timeoutMs }, onEvent);
+      }
+    } catch (error) {
+      if (!signal.aborted) throw error;
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#client.close();
+  }
+}

@@ -1,0 +1,82 @@
+import Libsql from "libsql";
+
+type Statement = Readonly<{
+  reader: boolean;
+  all(parameters: readonly unknown[]): unknown[];
+  run(parameters: readonly unknown[]): { changes: number; lastInsertRowid: number | bigint };
+  iterate(parameters: readonly unknown[]): IterableIterator<unknown>;
+}>;
+
+/** libsql aborts the whole process over a value that it cannot bind, so none reaches it. */
+function bindable(parameters: readonly unknown[]): unknown[] {
+  return parameters.map((value) => {
+    if (typeof value === "boolean") return Number(value);
+    if (value === undefined || value === null) return null;
+    if (typeof value === "string" || typeof value === "number") return value;
+    throw new TypeError(`cannot store a ${typeof value} in SQLite`);
+  });
+}
+
+/** One SQLite file in WAL mode. A commit survives the death of the process. */
+export class Database {
+  readonly path: string;
+  readonly #connection: Libsql.Database;
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(path: string) {
+    this.path = path;
+    this.#connection = new Libsql(path);
+    this.exec("pragma busy_timeout = 2000");
+  }
+
+  /** Apart from the constructor, so that a file of a newer format is refused untouched. */
+  startWriting(): void {
+    this.exec("pragma journal_mode = wal; pragma synchronous = normal");
+    this.exec(`pragma journal_size_limit = ${64 * 2 ** 20}`);
+  }
+
+  exec(sql: string): void {
+    this.#assertOpen();
+    this.#connection.exec(sql);
+  }
+
+  prepare(sql: string): Statement {
+    this.#assertOpen();
+    const known = this.#statements.get(sql);
+    if (known) return known;
+    const native = this.#connection.prepare(sql);
+    const statement: Statement = {
+      reader: native.reader,
+      all: (parameters) => native.all(bindable(parameters)),
+      run: (parameters) => native.run(bindable(parameters)),
+      iterate: (parameters) => native.iterate(bindable(parameters)),
+    };
+    if (this.#statements.size >= 500) this.#statements.clear();
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  transaction<T>(work: () => T): T {
+    this.prepare("begin immediate").run([]);
+    try {
+      const result = work();
+      this.prepare("commit").run([]);
+      return result;
+    } catch (error) {
+      if (this.#connection.inTransaction) this.exec("rollback");
+      throw error;
+    }
+  }
+
+  close(): void {
+    if (!this.#connection.open) return;
+    // Statements outlive `close` until they are collected, and would keep the log from being folded in.
+    this.exec("pragma wal_checkpoint(truncate)");
+    this.#statements.clear();
+    this.#connection.close();
+  }
+
+  #assertOpen(): void {
+    if (!this.#connection.open) throw new Error(`${this.path} is closed`);
+  }
+}
