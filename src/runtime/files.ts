@@ -1,0 +1,29 @@
+import { readFileSync } from "node:fs";
+import { messageOf } from "../core/problems.ts";
+
+/** Windows tools write a byte order mark, and PowerShell writes UTF-16. */
+export function decodeText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  if (first === 0xff && second === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (first === 0xfe && second === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Error("it is not UTF-8 text; save it as UTF-8");
+  }
+}
+
+export function cannotRead(path: string, error: unknown): Error {
+  // Node's own message repeats the code, the call and the path.
+  return new Error(
+    `cannot read ${path}: ${messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*/s, "$1")}`,
+  );
+}
+
+export function readText(path: string): string {
+  try {
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    throw cannotRead(path, error);
+  }
+}

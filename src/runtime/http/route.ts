@@ -1,0 +1,40 @@
+import type { z } from "zod";
+import { ApiError } from "../../adapters/store/api-error.ts";
+
+export const roles = ["reader", "operator", "scheduler", "agent"] as const;
+export type Role = (typeof roles)[number];
+
+/** An agent's token names the one host that it speaks for. */
+export type Caller = Readonly<{ role: Role; host?: string | undefined }>;
+
+export type HttpCall = Readonly<{
+  params: Readonly<Record<string, string | undefined>>;
+  query: unknown;
+  body: unknown;
+  contentType: string | undefined;
+  caller: Caller;
+}>;
+
+export type Reply =
+  | Readonly<{ json: unknown; status?: number; headers?: Readonly<Record<string, string>> }>
+  | Readonly<{ text: string; contentType: string }>
+  /** One JSON value a line. The signal aborts when the client leaves or the server stops. */
+  | Readonly<{ stream(send: (value: unknown) => void, signal: AbortSignal): Promise<void> }>;
+
+export type Route = Readonly<{
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  path: string;
+  summary: string;
+  /** Who may call it, besides an operator. */
+  allows: readonly Role[] | "anyone";
+  /** For the OpenAPI description. Each handler parses its own input. */
+  describes?: Readonly<{ query?: z.ZodType; body?: z.ZodType; response?: z.ZodType }>;
+  /** Top-level keys of the body that the handler checks to the bottom, so the depth check may skip them. */
+  flatKeys?: readonly string[];
+  handle(call: HttpCall): Reply | Promise<Reply>;
+}>;
+
+/** A reader may ask what would happen, and no more. */
+export function assertMayClaim({ role }: Caller): void {
+  if (role === "reader") throw new ApiError("Forbidden", "a reader may only make dry runs");
+}

@@ -1,0 +1,163 @@
+import type { IncomingMessage } from "node:http";
+import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
+import { ApiError } from "../../adapters/store/api-error.ts";
+import { limits } from "../../core/limits.ts";
+import { messageOf, quote } from "../../core/problems.ts";
+import type { Log } from "../log.ts";
+import { type Metrics, secondsBuckets } from "../metrics.ts";
+import { Backlog } from "./backlog.ts";
+import { parseBody } from "./body.ts";
+import { statusOf, toApiError } from "./errors.ts";
+import { describeRoutes } from "./openapi.ts";
+import type { Caller, HttpCall, Route } from "./route.ts";
+import { Streams } from "./stream.ts";
+
+declare module "fastify" {
+  interface FastifyContextConfig {
+    route?: Route;
+  }
+  interface FastifyRequest {
+    caller: Caller;
+  }
+}
+
+export type Address = Readonly<{ host: string; port: number }>;
+
+export type HttpOptions = Readonly<{
+  address: Address;
+  tls: Readonly<{ cert: string; key: string }> | undefined;
+  routes: readonly Route[];
+  /** Says who is calling, before the body is read, or throws. No route matched if there is none. */
+  authorize(request: IncomingMessage, route: Route | undefined): Caller;
+  metrics: Metrics;
+  log: Log;
+}>;
+
+export type HttpServer = Readonly<{ url: string; close(): Promise<void> }>;
+
+const shutdownGraceMs = 5000;
+
+export async function startHttpServer(options: HttpOptions): Promise<HttpServer> {
+  const { address, tls, routes, log } = options;
+  const answerError = (error: unknown, request: FastifyRequest, reply: FastifyReply) => {
+    const failure = toApiError(error);
+    if (failure.reason === "InternalError")
+      log.error({ err: error, url: request.url }, "request failed");
+    if (failure.reason === "Unauthorized") reply.header("www-authenticate", "Bearer");
+    if (failure.reason === "ServiceUnavailable") reply.header("retry-after", "1");
+    reply.code(failure.status).send(statusOf(failure));
+  };
+  const app: FastifyInstance = fastify({
+    https: tls ?? null,
+    bodyLimit: limits.requestBytes,
+    requestTimeout: 60_000,
+    routerOptions: { maxParamLength: 4096 },
+    frameworkErrors: answerError,
+  });
+  app.setErrorHandler(answerError);
+  app.setNotFoundHandler((request) => {
+    throw noRoute(request, routes);
+  });
+  // Callers such as curl label their JSON carelessly, so every body is read as JSON.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser(
+    "*",
+    { parseAs: "buffer" },
+    async (request: FastifyRequest, raw: Buffer) =>
+      parseBody(raw.toString(), request.routeOptions.config.route?.flatKeys),
+  );
+  addGate(app, options);
+
+  await describeRoutes(app);
+  const streams = new Streams();
+  const openApi: Route = {
+    method: "GET",
+    path: "/openapi.json",
+    summary: "This description",
+    allows: ["reader", "scheduler", "agent"],
+    handle: () => ({ json: app.swagger() }),
+  };
+  for (const route of [...routes, openApi]) addRoute(app, route, streams);
+
+  await app.listen({ ...address, backlog: 4096 }).catch((cause: unknown) => {
+    throw new Error(`cannot listen on ${address.host}:${address.port}: ${messageOf(cause)}`, {
+      cause,
+    });
+  });
+  const host = address.host.includes(":") ? `[${address.host}]` : address.host;
+  const bound = app.server.address();
+  const port = typeof bound === "object" ? bound?.port : address.port;
+  return {
+    url: `${tls ? "https" : "http"}://${host}:${port}`,
+    async close() {
+      streams.endAll();
+      const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
+      const deadline = setTimeout(() => app.server.closeAllConnections(), shutdownGraceMs);
+      await app.close();
+      clearInterval(sweep);
+      clearTimeout(deadline);
+    },
+  };
+}
+
+/** What every request passes: access control and the backlog on its way in, the clock on its way out. */
+function addGate(app: FastifyInstance, { authorize, metrics }: HttpOptions): void {
+  const backlog = new Backlog();
+  const observe = metrics.histogram(
+    {
+      name: "scheduler_api_request_duration_seconds",
+      help: "Time to answer a request.",
+      labels: ["method", "path", "status", "error"],
+    },
+    secondsBuckets,
+  );
+  app.decorateRequest("caller");
+  app.addHook("onRequest", (request, reply, done) => {
+    const { route } = request.routeOptions.config;
+    request.caller = authorize(request.raw, route);
+    const bodyBytes = Math.min(Number(request.headers["content-length"] ?? 0), limits.requestBytes);
+    if (route?.allows !== "anyone") backlog.admit(bodyBytes, reply.raw);
+    done();
+  });
+  app.addHook("onResponse", ({ method, routeOptions }, { statusCode, elapsedTime }, done) => {
+    const error = statusCode < 400 ? "Success" : ApiError.reasonFor(statusCode);
+    const labels = { method, path: routeOptions.url ?? "", status: `${statusCode}`, error };
+    observe(labels, elapsedTime / 1000);
+    done();
+  });
+}
+
+function addRoute(app: FastifyInstance, route: Route, streams: Streams): void {
+  app.route<{ Params: HttpCall["params"] }>({
+    method: route.method,
+    url: route.path,
+    config: { route },
+    exposeHeadRoute: route.allows === "anyone",
+    async handler({ params, query, body, headers, caller }, reply) {
+      const answer = await route.handle({
+        params,
+        query,
+        body,
+        caller,
+        contentType: headers["content-type"],
+      });
+      if ("stream" in answer) return streams.serve(answer.stream, reply.hijack().raw);
+      if ("text" in answer) return reply.type(answer.contentType).send(answer.text);
+      return reply
+        .code(answer.status ?? 200)
+        .headers(answer.headers ?? {})
+        .send(answer.json);
+    },
+  });
+}
+
+function noRoute({ method, url }: FastifyRequest, routes: readonly Route[]): ApiError {
+  const [path] = url.split("?");
+  const methods = routes.filter((route) => route.path === path).map((route) => route.method);
+  return methods.length > 0
+    ? new ApiError("MethodNotAllowed", `${path} takes ${methods.join(" or ")}, not ${method}`)
+    : new ApiError(
+        "NotFound",
+        `there is no route ${method} ${quote(path)}; /openapi.json lists them`,
+      );
+}

@@ -1,0 +1,18 @@
+import { type Logger, pino } from "pino";
+
+export type Log = Pick<Logger, "debug" | "info" | "warn" | "error">;
+
+export const logLevels = ["debug", "info", "warn", "error", "silent"] as const;
+
+/** JSON lines on standard error. A reader that stalls loses lines, and delays no placement. */
+export function createLog(level: (typeof logLevels)[number]): Log {
+  return pino(
+    {
+      level,
+      base: undefined,
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (label) => ({ level: label }) },
+    },
+    pino.destination({ dest: 2, sync: false, maxLength: 16 * 2 ** 20 }),
+  );
+}

@@ -1,0 +1,51 @@
+import { ApiError } from "../../adapters/store/api-error.ts";
+import type { Domain } from "../../core/engine/domain.ts";
+import { compilePipeline, type Pipeline } from "../../core/engine/pipeline.ts";
+import type { Terms } from "../../core/engine/step.ts";
+import { describeProblem, InvalidInput, unknownName } from "../../core/problems.ts";
+import type { PipelineSpec } from "../../core/resources/pipeline.ts";
+
+/** One domain's pipelines, compiled. A stored one takes the place of a built-in of its name. */
+export class PipelineBook<T extends Terms> {
+  readonly #domain: Domain<T>;
+  readonly #builtIn: ReadonlyMap<string, Pipeline<T>>;
+  readonly #stored = new Map<string, Pipeline<T>>();
+
+  constructor(domain: Domain<T>) {
+    this.#domain = domain;
+    this.#builtIn = new Map(
+      [...domain.builtIns].map(([name, spec]) => [name, compilePipeline(name, spec, domain)]),
+    );
+  }
+
+  get all(): Pipeline<T>[] {
+    return [...new Map([...this.#builtIn, ...this.#stored]).values()];
+  }
+
+  set(name: string, spec: PipelineSpec | undefined): void {
+    if (spec?.schedulingDomain === this.#domain.name && spec.type === "filter-weigher") {
+      this.#stored.set(name, compilePipeline(name, spec, this.#domain));
+    } else {
+      this.#stored.delete(name);
+    }
+  }
+
+  find(name: string): Pipeline<T> | undefined {
+    return this.#stored.get(name) ?? this.#builtIn.get(name);
+  }
+
+  /** Throws unless the pipeline exists and can serve. */
+  ready(name: string): Pipeline<T> {
+    const pipeline = this.find(name);
+    if (!pipeline) {
+      const known = this.all.map((it) => it.name);
+      throw InvalidInput.at(["pipeline"], unknownName("pipeline", name, known));
+    }
+    const problems = pipeline.brokenFilters.flatMap((step) => step.problems.map(describeProblem));
+    if (problems.length === 0) return pipeline;
+    throw new ApiError(
+      "ServiceUnavailable",
+      `pipeline "${name}" is not ready: ${problems.join("; ")}`,
+    );
+  }
+}

@@ -1,0 +1,132 @@
+import { EventEmitter } from "node:events";
+import { v7 as timeOrderedId } from "uuid";
+import type { Journal } from "../../adapters/journal/journal.ts";
+import { ApiError } from "../../adapters/store/api-error.ts";
+import { type Answer, decide } from "../../core/engine/decide.ts";
+import type { Decision } from "../../core/engine/decision.ts";
+import type { Domain } from "../../core/engine/domain.ts";
+import type { StepEvent } from "../../core/engine/hearing.ts";
+import { type LiveWorld, place } from "../../core/engine/place.ts";
+import type { Request } from "../../core/engine/request.ts";
+import type { Terms } from "../../core/engine/step.ts";
+import type { Claim } from "../../core/ledger/holds.ts";
+import { Ledger } from "../../core/ledger/ledger.ts";
+import type { JournalWriter } from "./journal-writer.ts";
+import { PipelineBook } from "./pipeline-book.ts";
+
+export type Call<T extends Terms> = Readonly<{ pipeline: string; request: Request<T> }>;
+
+export type Placed = Readonly<{ decision: Decision; hosts: readonly string[] }>;
+
+type Events = {
+  /** Once the decision is in the journal. */
+  decided: [decision: Decision, events: readonly StepEvent[]];
+  expired: [claim: Claim];
+};
+
+type Parts<T extends Terms> = Readonly<{
+  domain: Domain<T>;
+  knowledge: T["knowledge"];
+  writer: JournalWriter;
+  claimMs: number;
+  now(): number;
+}>;
+
+/** One domain's live ledger, with its pipelines. No answer leaves before it is journalled. */
+export class Scheduler<T extends Terms> extends EventEmitter<Events> {
+  readonly domain: Domain<T>;
+  readonly ledger: Ledger<T["facts"]>;
+  readonly pipelines: PipelineBook<T>;
+  readonly #parts: Parts<T>;
+  #isOpen = false;
+
+  constructor(parts: Parts<T>) {
+    super();
+    this.setMaxListeners(0);
+    this.domain = parts.domain;
+    this.ledger = new Ledger(parts.now());
+    this.pipelines = new PipelineBook(parts.domain);
+    this.#parts = parts;
+  }
+
+  /** Why it cannot answer now. */
+  get problem(): string | undefined {
+    const { failure } = this.#parts.writer;
+    const { staleCount, hosts } = this.ledger;
+    if (!this.#isOpen) return "the fleet and its holds are still loading";
+    if (failure) return `the journal cannot be written: ${failure}`;
+    if (staleCount * 2 <= hosts.length) return undefined;
+    return `the figures of ${staleCount} of ${hosts.length} hosts are stale`;
+  }
+
+  /** Call it once the ledger has the whole fleet. */
+  async open(journal: Journal): Promise<void> {
+    this.ledger.restore(await journal.holdsOf(this.domain.name));
+    this.ledger.advance(this.#parts.now());
+    this.#isOpen = true;
+  }
+
+  assertReady(): void {
+    const { problem } = this;
+    if (problem) throw new ApiError("ServiceUnavailable", `Berth is not ready: ${problem}`);
+  }
+
+  async place({ pipeline, request }: Call<T>): Promise<Placed> {
+    this.assertReady();
+    const world = this.#world();
+    const { outcome, hosts, claim, released, explanation, refusals, hearing } = place(
+      this.pipelines.ready(pipeline),
+      request,
+      world,
+    );
+    const { workload, mode } = request;
+    const decision: Decision = {
+      id: timeOrderedId(),
+      time: new Date(world.now).toISOString(),
+      domain: this.domain.name,
+      workloadId: workload.id,
+      requestId: workload.requestId,
+      intent: workload.intent,
+      ...{ pipeline, mode, outcome, host: hosts[0], workload, claim, released, explanation },
+    };
+    await this.#commit({ decision, refusals });
+    this.emit("decided", decision, hearing.events);
+    return { decision, hosts };
+  }
+
+  /** An answer that is neither claimed nor journalled. */
+  rehearse({ pipeline, request }: Call<T>): Answer<T> {
+    this.assertReady();
+    return decide(this.pipelines.ready(pipeline), request, this.#world());
+  }
+
+  async release(workloadId: string): Promise<Claim | undefined> {
+    this.assertReady();
+    const claim = this.ledger.release(workloadId);
+    if (claim) await this.#commit();
+    return claim;
+  }
+
+  /** Lets time pass, and journals the holds that have ended by themselves. */
+  async tick(): Promise<void> {
+    if (!this.#isOpen) return;
+    for (const claim of this.ledger.advance(this.#parts.now())) this.emit("expired", claim);
+    const { writer } = this.#parts;
+    const changes = this.ledger.takeChanges();
+    if (changes.size === 0 && !writer.failure) return;
+    // The writer reports a failure itself, and the next tick tries again.
+    await writer.write(this.domain.name, changes).catch(() => {});
+  }
+
+  async #commit(entry?: Parameters<JournalWriter["write"]>[2]): Promise<void> {
+    const { writer } = this.#parts;
+    await writer.write(this.domain.name, this.ledger.takeChanges(), entry).catch(() => {
+      throw new ApiError("ServiceUnavailable", `the journal cannot be written: ${writer.failure}`);
+    });
+  }
+
+  #world(): LiveWorld<T> {
+    const { domain, knowledge, claimMs, now } = this.#parts;
+    return { domain, ledger: this.ledger, knowledge, claimMs, now: now() };
+  }
+}

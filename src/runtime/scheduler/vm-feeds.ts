@@ -1,0 +1,39 @@
+import type { Store } from "../../adapters/store/store.ts";
+import { hostReportOf } from "../../core/domains/vms/host-report.ts";
+import type { VmKnowledgeBase } from "../../core/domains/vms/knowledge.ts";
+import { slotOf } from "../../core/domains/vms/slots.ts";
+import type { VmTerms } from "../../core/domains/vms/vm.ts";
+import { hypervisorKind } from "../../core/resources/hypervisor.ts";
+import type { Kind } from "../../core/resources/kind.ts";
+import { pipelineKind } from "../../core/resources/pipeline.ts";
+import { committedResourceKind, projectQuotaKind } from "../../core/resources/quota.ts";
+import { reservationKind } from "../../core/resources/reservation.ts";
+import type { Log } from "../log.ts";
+import { type Consumer, Mirror } from "../mirror.ts";
+import type { Scheduler } from "./scheduler.ts";
+
+export type Feed = Pick<Mirror<unknown>, "start" | "status">;
+
+/** The resources that the VM scheduler follows, each into its place. */
+export function vmFeeds(
+  store: Store,
+  { ledger, pipelines }: Scheduler<VmTerms>,
+  knowledge: VmKnowledgeBase,
+  log: Log,
+): Feed[] {
+  const feed = <T>(kind: Kind<T>, consume: Consumer<T>) => new Mirror(store, kind, consume, log);
+  return [
+    feed(hypervisorKind, (name, hypervisor) => {
+      if (hypervisor) ledger.putHost(hostReportOf(hypervisor));
+      else ledger.deleteHost(name);
+    }),
+    feed(reservationKind, (name, reservation) => {
+      const slot = reservation && slotOf(reservation);
+      if (slot) ledger.putSlot(slot);
+      else ledger.deleteSlot(name);
+    }),
+    feed(pipelineKind, (name, pipeline) => pipelines.set(name, pipeline?.spec)),
+    feed(committedResourceKind, (name, commitment) => knowledge.setCommitment(name, commitment)),
+    feed(projectQuotaKind, (name, quota) => knowledge.setQuota(name, quota)),
+  ];
+}

@@ -1,0 +1,19 @@
+import { setTimeout } from "node:timers/promises";
+
+/** Resolves after the time, or as soon as the signal aborts. */
+export async function pause(ms: number, signal: AbortSignal): Promise<void> {
+  await setTimeout(ms, undefined, { signal }).catch(() => {});
+}
+
+/** Doubles from a tenth of a second, with jitter, so that replicas do not retry in step. */
+export function backoffMs(failures: number, atMostMs = 2000): number {
+  return Math.min(100 * 2 ** (failures - 1), atMostMs) * (0.5 + Math.random() / 2);
+}
+
+/** Runs a job now and after each pause, never twice at once, until the signal aborts. */
+export async function repeat(ms: number, signal: AbortSignal, job: () => unknown): Promise<void> {
+  while (!signal.aborted) {
+    await job();
+    await pause(ms, signal);
+  }
+}
