@@ -55,3 +55,10 @@ export function formatBytes(bytes: number): string {
   const value = Number((bytes / 1024 ** power).toFixed(2));
   return power === 0 ? `${value}` : `${value}${binarySuffixes[power - 1]}i`;
 }
+
+/** For resources: exact, in the largest binary unit that divides it. */
+export function formatQuantity(bytes: number): string {
+  let power = 0;
+  while (bytes > 0 && power < binarySuffixes.length && bytes % 1024 ** (power + 1) === 0) power++;
+  return power === 0 ? `${bytes}` : `${bytes / 1024 ** power}${binarySuffixes[power - 1]}i`;
+}

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type JsonObject, mergePatch, sameJson } from "../../core/json.ts";
+import { timestampOf } from "../../core/resources/fields.ts";
 import { type KindName, type Resource, resource } from "../../core/resources/kind.ts";
 import type { Database } from "../sqlite/database.ts";
 import { DiskSync } from "../sqlite/disk-sync.ts";
@@ -39,7 +40,7 @@ const keyOf = ({ kind, namespace = "", name }: Ref) => [kindKey(kind), namespace
 
 const objectIn = (row: unknown) => resource.parse(JSON.parse(bodyRow.parse(row).body));
 
-const timestampNow = () => new Date().toISOString().replace(/\.\d+Z$/, "Z");
+const timestampNow = () => timestampOf(Date.now());
 
 /** The embedded store. Watchers hear of a write before its caller does. */
 export class SqliteStore implements Store {

@@ -37,6 +37,10 @@ export class Ledger<Facts> {
     return this.#roster.inOrder().hosts;
   }
 
+  get hostCount(): number {
+    return this.#reports.size;
+  }
+
   get staleCount(): number {
     return this.#stale.size;
   }

@@ -47,3 +47,23 @@ export function findCondition(
 ): Condition | undefined {
   return status?.conditions?.find((it) => it.type === type);
 }
+
+/** Sets some conditions and keeps the rest. One whose status is unchanged keeps its time. */
+export function withConditions(
+  current: readonly Condition[] = [],
+  wanted: readonly Condition[],
+  now: number,
+): Condition[] {
+  const merged = new Map(current.map((it) => [it.type, it]));
+  for (const next of wanted) {
+    const before = merged.get(next.type);
+    const since = before?.status === next.status ? before.lastTransitionTime : undefined;
+    merged.set(next.type, { ...next, lastTransitionTime: since ?? timestampOf(now) });
+  }
+  return [...merged.values()];
+}
+
+/** Kubernetes keeps whole seconds. */
+export function timestampOf(time: number): string {
+  return new Date(time).toISOString().replace(/\.\d+Z$/, "Z");
+}

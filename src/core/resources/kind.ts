@@ -22,6 +22,9 @@ const sharedMetadata = {
   finalizers: z.array(z.string()).optional(),
 };
 
+/** Names the program that writes an object's status, such as a host's agent. */
+export const statusOwnerAnnotation = "berth/status-owner";
+
 /** Any stored object, with the fields that Berth does not model kept. */
 export const resource = z.looseObject({
   apiVersion: z.string(),
@@ -58,6 +61,8 @@ export type Kind<T = unknown> = KindName &
     columns: readonly Column[];
     /** The schema names every field in use, so any other deserves a warning. */
     exhaustive?: boolean;
+    /** Set if only this part of Berth writes the status, so that `apply` leaves it alone. */
+    statusOwner?: string;
   }>;
 
 export function conditionColumn(name: string, type: string, field = "status"): Column {

@@ -87,6 +87,7 @@ export const pipelineKind: Kind<PipelineResource> = {
   plural: "pipelines",
   schema,
   exhaustive: true,
+  statusOwner: "the scheduler",
   columns: [
     { name: "Domain", path: ".spec.schedulingDomain" },
     { name: "Type", path: ".spec.type" },

@@ -9,6 +9,7 @@ import { kindCalled } from "../../core/resources/kinds.ts";
 import { cannotRead, decodeText, readText } from "../files.ts";
 import { type ParsedDocument, parseDocuments } from "../yaml.ts";
 import { collect } from "./command.ts";
+import { complain } from "./terminal.ts";
 
 export type Manifest = ParsedDocument & Readonly<{ file: string }>;
 
@@ -115,7 +116,12 @@ export function locate(manifest: Manifest, problem: Problem): Located {
   return { ...problem, file: manifest.file, line: manifest.lineOf(pathOf(problem)), object };
 }
 
-export function describeLocated(located: Located): string {
+function describeLocated(located: Located): string {
   const { file, line, object } = located;
   return `${file}:${line}: ${object ? `${object}: ` : ""}${describeProblem(located)}`;
+}
+
+export function reportLocated(problems: readonly Located[], warnings: readonly Located[]): void {
+  for (const warning of warnings) complain(`warning: ${describeLocated(warning)}`);
+  for (const problem of problems) complain(`error: ${describeLocated(problem)}`);
 }

@@ -19,7 +19,10 @@ export type Reply =
   | Readonly<{ json: unknown; status?: number; headers?: Readonly<Record<string, string>> }>
   | Readonly<{ text: string; contentType: string }>
   /** One JSON value a line. The signal aborts when the client leaves or the server stops. */
-  | Readonly<{ stream(send: (value: unknown) => void, signal: AbortSignal): Promise<void> }>;
+  | Readonly<{
+      stream(send: (value: unknown) => void, signal: AbortSignal): Promise<void>;
+      timeoutMs?: number | undefined;
+    }>;
 
 export type Route = Readonly<{
   method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";

@@ -141,7 +141,7 @@ function addRoute(app: FastifyInstance, route: Route, streams: Streams): void {
         caller,
         contentType: headers["content-type"],
       });
-      if ("stream" in answer) return streams.serve(answer.stream, reply.hijack().raw);
+      if ("stream" in answer) return streams.serve(answer, reply.hijack().raw);
       if ("text" in answer) return reply.type(answer.contentType).send(answer.text);
       return reply
         .code(answer.status ?? 200)

@@ -5,15 +5,16 @@ import type { Reply } from "./route.ts";
 /** A client that falls this far behind is cut off, and has to start again. */
 const maxBufferedBytes = 64 * 2 ** 20;
 
-export type Stream = Extract<Reply, { stream: unknown }>["stream"];
+type StreamReply = Extract<Reply, { stream: unknown }>;
 
 /** The open streams of one server, which would otherwise keep it from stopping. */
 export class Streams {
   readonly #open = new Set<AbortController>();
 
-  async serve(stream: Stream, response: ServerResponse): Promise<void> {
+  async serve({ stream, timeoutMs }: StreamReply, response: ServerResponse): Promise<void> {
     const end = new AbortController();
     this.#open.add(end);
+    const timer = timeoutMs ? setTimeout(() => end.abort(), timeoutMs) : undefined;
     response.once("close", () => end.abort());
     response.writeHead(200, { "content-type": "application/json", "cache-control": "no-store" });
     response.flushHeaders();
@@ -26,6 +27,7 @@ export class Streams {
     } catch (error) {
       send({ type: "ERROR", object: statusOf(toApiError(error)) });
     } finally {
+      clearTimeout(timer);
       this.#open.delete(end);
       response.end();
     }

@@ -18,8 +18,12 @@ export class PipelineBook<T extends Terms> {
     );
   }
 
-  get all(): Pipeline<T>[] {
-    return [...new Map([...this.#builtIn, ...this.#stored]).values()];
+  get states(): Readonly<{ name: string; builtIn: boolean; ready: boolean }>[] {
+    return [...new Map([...this.#builtIn, ...this.#stored])].map(([name, { brokenFilters }]) => ({
+      name,
+      builtIn: !this.#stored.has(name),
+      ready: brokenFilters.length === 0,
+    }));
   }
 
   set(name: string, spec: PipelineSpec | undefined): void {
@@ -38,7 +42,7 @@ export class PipelineBook<T extends Terms> {
   ready(name: string): Pipeline<T> {
     const pipeline = this.find(name);
     if (!pipeline) {
-      const known = this.all.map((it) => it.name);
+      const known = this.states.map((it) => it.name);
       throw InvalidInput.at(["pipeline"], unknownName("pipeline", name, known));
     }
     const problems = pipeline.brokenFilters.flatMap((step) => step.problems.map(describeProblem));

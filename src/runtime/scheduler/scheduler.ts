@@ -2,15 +2,17 @@ import { EventEmitter } from "node:events";
 import { v7 as timeOrderedId } from "uuid";
 import type { Journal } from "../../adapters/journal/journal.ts";
 import { ApiError } from "../../adapters/store/api-error.ts";
-import { type Answer, decide } from "../../core/engine/decide.ts";
+import { decide } from "../../core/engine/decide.ts";
 import type { Decision } from "../../core/engine/decision.ts";
 import type { Domain } from "../../core/engine/domain.ts";
+import type { Explanation } from "../../core/engine/explanation.ts";
 import type { StepEvent } from "../../core/engine/hearing.ts";
 import { type LiveWorld, place } from "../../core/engine/place.ts";
 import type { Request } from "../../core/engine/request.ts";
-import type { Terms } from "../../core/engine/step.ts";
+import { type Terms, trueAccounting } from "../../core/engine/step.ts";
 import type { Claim } from "../../core/ledger/holds.ts";
 import { Ledger } from "../../core/ledger/ledger.ts";
+import type { SchedulingDomain } from "../../core/resources/pipeline.ts";
 import type { JournalWriter } from "./journal-writer.ts";
 import { PipelineBook } from "./pipeline-book.ts";
 
@@ -39,6 +41,7 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
   readonly pipelines: PipelineBook<T>;
   readonly #parts: Parts<T>;
   #isOpen = false;
+  #expiredClaims = 0;
 
   constructor(parts: Parts<T>) {
     super();
@@ -52,11 +55,15 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
   /** Why it cannot answer now. */
   get problem(): string | undefined {
     const { failure } = this.#parts.writer;
-    const { staleCount, hosts } = this.ledger;
+    const { staleCount, hostCount } = this.ledger;
     if (!this.#isOpen) return "the fleet and its holds are still loading";
     if (failure) return `the journal cannot be written: ${failure}`;
-    if (staleCount * 2 <= hosts.length) return undefined;
-    return `the figures of ${staleCount} of ${hosts.length} hosts are stale`;
+    if (staleCount * 2 <= hostCount) return undefined;
+    return `the figures of ${staleCount} of ${hostCount} hosts are stale`;
+  }
+
+  get expiredClaims(): number {
+    return this.#expiredClaims;
   }
 
   /** Call it once the ledger has the whole fleet. */
@@ -94,10 +101,18 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     return { decision, hosts };
   }
 
-  /** An answer that is neither claimed nor journalled. */
-  rehearse({ pipeline, request }: Call<T>): Answer<T> {
+  /** How a decision's pipeline judges its workload on one host today. Nothing is journalled. */
+  reconsider({ pipeline, workload }: Decision, host: string): Explanation {
     this.assertReady();
-    return decide(this.pipelines.ready(pipeline), request, this.#world());
+    const request: Request<T> = {
+      workload: this.domain.workload.parse(workload),
+      offer: { names: [host], weights: [0] },
+      mode: "preview",
+      accounting: trueAccounting,
+      limit: 1,
+      sandboxed: false,
+    };
+    return decide(this.pipelines.ready(pipeline), request, this.#world()).explanation;
   }
 
   async release(workloadId: string): Promise<Claim | undefined> {
@@ -110,7 +125,10 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
   /** Lets time pass, and journals the holds that have ended by themselves. */
   async tick(): Promise<void> {
     if (!this.#isOpen) return;
-    for (const claim of this.ledger.advance(this.#parts.now())) this.emit("expired", claim);
+    for (const claim of this.ledger.advance(this.#parts.now())) {
+      this.#expiredClaims++;
+      this.emit("expired", claim);
+    }
     const { writer } = this.#parts;
     const changes = this.ledger.takeChanges();
     if (changes.size === 0 && !writer.failure) return;
@@ -130,3 +148,12 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     return { domain, ledger: this.ledger, knowledge, claimMs, now: now() };
   }
 }
+
+/** A scheduler of any domain, for the code that all domains share. */
+export type AnyScheduler = EventEmitter<Events> &
+  Pick<Scheduler<Terms>, "problem" | "reconsider" | "expiredClaims" | "open" | "tick"> &
+  Readonly<{
+    domain: Readonly<{ name: SchedulingDomain }>;
+    ledger: Pick<Ledger<unknown>, "hosts" | "claims" | "view">;
+    pipelines: Pick<PipelineBook<Terms>, "states">;
+  }>;

@@ -1,0 +1,68 @@
+import { ApiClient } from "../../adapters/kubernetes/client.ts";
+import { hypervisorKind } from "../../core/resources/hypervisor.ts";
+import { account } from "../../features/placement/account.ts";
+import { fetchExplained } from "../../features/placement/explain-command.ts";
+import { applyPath } from "../../features/resources/apply-format.ts";
+import { type Line, styled } from "../../runtime/cli/terminal.ts";
+import type { Server } from "../server.ts";
+import { demoFleet } from "./fleet.ts";
+
+const web = { id: "web", policy: "anti-affinity" };
+
+const requests = [
+  { id: "web-1", resources: { cpu: 4, memory: "16Gi" }, zone: "az-a", group: web },
+  { id: "web-2", resources: { cpu: 4, memory: "16Gi" }, zone: "az-a", group: web },
+  {
+    id: "trainer",
+    project: "research",
+    resources: { cpu: 8, memory: "64Gi", "example.com/gpu": 1 },
+  },
+  { id: "database", resources: { cpu: 24, memory: "192Gi" }, zone: "az-b", cells: 2 },
+  { id: "giant", resources: { cpu: 32, memory: "368Gi" }, zone: "az-b", cells: 1 },
+];
+
+const heading = (text: string): Line[] => ["", styled("cyan", `── ${text}`), ""];
+
+/** Fills the server with a simulated cloud, places a few VMs, and tells what happened. */
+export async function tour({ url, store, vms }: Server): Promise<Line[]> {
+  const client = new ApiClient({ url });
+  const fleet = demoFleet();
+  const items = fleet.map((host) => host.resource);
+  await client.json({ method: "POST", path: applyPath, body: { items } });
+  const guests = fleet.reduce((sum, host) => sum + host.guests.length, 0);
+  const lines: Line[] = [
+    `Berth is running over a simulated cloud: ${fleet.length} hosts in 3 zones, with ${guests} VMs.`,
+    ...heading("Five requests"),
+  ];
+
+  for (const body of requests) {
+    await client.json({ method: "POST", path: "/v1/placements", body });
+    lines.push(account(await fetchExplained(client, body.id))[0] ?? "");
+    // The VM boots, and its host's next report takes the place of the claim.
+    const claim = vms.ledger.claims.get(body.id);
+    const host = fleet.find(({ name }) => name === claim?.host);
+    if (!claim || !host) continue;
+    host.guests.push(claim);
+    await store.patch({ kind: hypervisorKind, name: host.name }, { status: host.status }, "status");
+  }
+  for (const id of ["database", "giant"]) {
+    lines.push(...heading(`berth explain ${id}`), ...account(await fetchExplained(client, id)));
+  }
+  client.close();
+  return lines;
+}
+
+export function nextSteps(berth: string, serverFlag: string): Line[] {
+  const commands = [
+    "place --cpu 8 --memory 32Gi --zone az-c --pipeline spread",
+    "place --cpu 4 --memory 16Gi --group web --id web-3 --claim",
+    "release web-3",
+    "explain database --host b-small-01",
+    "get hypervisors -l example.com/model=gpu",
+    "status",
+  ];
+  return [
+    ...heading("Try these in another terminal"),
+    ...commands.map((command) => `${berth} ${command}${serverFlag}`),
+  ];
+}

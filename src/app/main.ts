@@ -1,0 +1,62 @@
+import { Command, CommanderError } from "commander";
+import { Unreachable } from "../adapters/kubernetes/client.ts";
+import { hasReason } from "../adapters/store/api-error.ts";
+import { messageOf } from "../core/problems.ts";
+import { admission } from "../features/admission/admit.ts";
+import { validateCommand } from "../features/admission/validate-command.ts";
+import { explainCommand } from "../features/placement/explain-command.ts";
+import { placeCommand } from "../features/placement/place-command.ts";
+import { releaseCommand } from "../features/placement/release-command.ts";
+import { statusCommand } from "../features/placement/status-command.ts";
+import { applyCommand } from "../features/resources/apply-command.ts";
+import { deleteCommand, getCommand } from "../features/resources/object-commands.ts";
+import { exitCodes, UsageError } from "../runtime/cli/command.ts";
+import { complain, showProgress } from "../runtime/cli/terminal.ts";
+import { version } from "../runtime/version.ts";
+import { demoCommand } from "./demo/command.ts";
+import { vmDomainWith } from "./plugins.ts";
+import { serveCommand } from "./serve-command.ts";
+
+const program = new Command("berth")
+  .description("Decides where workloads run in a private cloud, and says why.")
+  .version(version)
+  .addHelpText("after", "\nExample:\n  berth demo\n  berth place --cpu 4 --memory 16Gi")
+  .exitOverride();
+
+for (const command of [
+  demoCommand(),
+  serveCommand(),
+  applyCommand(),
+  getCommand(),
+  deleteCommand(),
+  validateCommand(async (plugins) => admission([await vmDomainWith(plugins)])),
+  placeCommand(),
+  releaseCommand(),
+  explainCommand(),
+  statusCommand(),
+]) {
+  program.addCommand(command.exitOverride());
+}
+
+/** Says what went wrong, and gives the exit code. */
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode && exitCodes.usage;
+  showProgress();
+  if (error instanceof UsageError) {
+    complain(...error.message.split("\n").map((line) => `error: ${line}`));
+    return exitCodes.usage;
+  }
+  complain(`error: ${messageOf(error)}`);
+  if (error instanceof Unreachable) {
+    complain("Start a server with `berth serve`, or name one with --server or BERTH_SERVER.");
+    return exitCodes.unreachable;
+  }
+  return hasReason(error, "ServiceUnavailable") ? exitCodes.unreachable : exitCodes.refused;
+}
+
+// A reader such as `head` may leave early.
+process.stdout.on("error", () => process.exit());
+
+await program.parseAsync().catch((error: unknown) => {
+  process.exitCode = report(error);
+});

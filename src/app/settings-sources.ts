@@ -1,0 +1,61 @@
+import { type Command, Option } from "commander";
+import { z } from "zod";
+import { isObject, type JsonObject, withoutNulls } from "../core/json.ts";
+import { check, describeProblem, pathOf } from "../core/problems.ts";
+import { splitCommas } from "../core/text.ts";
+import { collect, UsageError } from "../runtime/cli/command.ts";
+import { readText } from "../runtime/files.ts";
+import { type ParsedDocument, parseDocuments } from "../runtime/yaml.ts";
+import { flags, type Settings, settingsSchema } from "./settings.ts";
+
+const sources = Object.entries(settingsSchema.shape).map(([key, schema]) => {
+  const described: z.ZodType = schema;
+  const { flag = "", help = "" } = flags.get(described) ?? {};
+  const option = new Option(flag);
+  const variable = `BERTH_${option.name().toUpperCase().replaceAll("-", "_")}`;
+  const fallback: unknown = schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined;
+  const isList = Array.isArray(fallback);
+  const hint = fallback === undefined || isList ? "" : `default: ${fallback}, `;
+  option.description = `${help} (${isList ? "repeatable, " : ""}${hint}env: ${variable})`;
+  if (isList) option.argParser(collect);
+  return { key, option, variable, isList };
+});
+
+export function withSettingFlags(command: Command): Command {
+  const config = new Option("--config <file>", "settings in YAML or JSON").env("BERTH_CONFIG");
+  for (const option of [config, ...sources.map((it) => it.option)]) command.addOption(option);
+  return command;
+}
+
+/** A flag wins over a variable, and a variable over the file. */
+export function readSettings(options: JsonObject, env: NodeJS.ProcessEnv): Settings {
+  const file = typeof options.config === "string" ? options.config : undefined;
+  const document = file ? readConfig(file) : undefined;
+  const given = new Map(Object.entries(withoutNulls(document?.value) ?? {}));
+  const origins = new Map<PropertyKey | undefined, string>();
+  for (const { key, option, variable, isList } of sources) {
+    const [flagged, text] = [options[option.attributeName()], env[variable]];
+    if (flagged === undefined && !text) continue;
+    given.set(key, flagged ?? (isList ? splitCommas(text ?? "") : text));
+    origins.set(key, flagged === undefined ? variable : `--${option.name()}`);
+  }
+  const checked = check(settingsSchema, Object.fromEntries(given));
+  if (checked.ok) return checked.value;
+  const lines = checked.problems.map((problem) => {
+    const path = pathOf(problem);
+    const origin = origins.get(path[0]);
+    if (origin) return `${origin}: ${problem.message}`;
+    return `${file}:${document?.lineOf(path)}: ${describeProblem(problem)}`;
+  });
+  throw new UsageError(lines.join("\n"));
+}
+
+function readConfig(file: string): ParsedDocument | undefined {
+  const { documents, problems } = parseDocuments(readText(file));
+  const [[problem], [document, second]] = [problems, documents];
+  if (problem) throw new UsageError(`${file}:${problem.line}: ${problem.message}`);
+  if (second || (document && !isObject(document.value))) {
+    throw new UsageError(`${file} must hold one object, with a key for each setting`);
+  }
+  return document;
+}

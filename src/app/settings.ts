@@ -1,0 +1,110 @@
+import { isIP } from "node:net";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import { quote } from "../core/problems.ts";
+import { quantity } from "../core/resources/fields.ts";
+import type { Address } from "../runtime/http/server.ts";
+import { logLevels } from "../runtime/log.ts";
+
+/** A flag or a variable gives text, and a file may give the number itself. */
+const numeric = (schema: z.ZodNumber) =>
+  z.preprocess((it) => (typeof it === "string" && /^-?[\d.]+$/.test(it) ? Number(it) : it), schema);
+
+const text = z.string().min(1);
+
+const address = z.string().transform((input, context): Address => {
+  const [, ipv6, name, port] = /^(?:\[([\da-f:.]+)\]|([\w.-]*)):(\d{1,5})$/i.exec(input) ?? [];
+  if (!port || Number(port) > 65_535) {
+    const message = `must be ADDRESS:PORT, such as 127.0.0.1:8080, not ${quote(input)}`;
+    context.addIssue({ code: "custom", message });
+  }
+  return { host: ipv6 ?? (name || "0.0.0.0"), port: Number(port) };
+});
+
+const subnet = z.string().transform((input, context) => {
+  const [, network = "", bits] = /^([^/]*)(?:\/(\d{1,3}))?$/.exec(input) ?? [];
+  const width = isIP(network) === 6 ? 128 : 32;
+  const prefix = Number(bits ?? width);
+  if (!isIP(network) || prefix > width) {
+    const message = `must be a network such as 10.0.0.0/24, not ${quote(input)}`;
+    context.addIssue({ code: "custom", message });
+  }
+  return { network, prefix, family: width === 128 ? "ipv6" : "ipv4" } as const;
+});
+
+const dataHome = process.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
+
+/** How a setting looks as a flag, which also names its variable, and what it does. */
+export const flags = z.registry<{ flag: string; help: string }>();
+
+const setting = <T extends z.ZodType>(flag: string, help: string, schema: T) => {
+  const described: z.ZodType = schema;
+  flags.add(described, { flag, help });
+  return schema;
+};
+
+/** Every setting of `serve`, by its key in a configuration file. */
+export const settingsSchema = z.strictObject({
+  listen: setting("--listen <addr:port>", "where to serve", address.prefault("127.0.0.1:8080")),
+  data: setting("--data <dir>", "the data folder", text.prefault(join(dataHome, "berth"))),
+  plugins: setting(
+    "--plugin <file>",
+    "a module with filters and weighers",
+    z.array(text).prefault([]),
+  ),
+  claimSeconds: setting(
+    "--claim-seconds <n>",
+    "how long a claim waits for its workload to show up",
+    numeric(z.number().positive().max(31_536_000)).prefault(300),
+  ),
+  novaPipeline: setting(
+    "--nova-pipeline <name>",
+    "for Nova, when the pipeline that Cortex would infer does not exist",
+    text.prefault("keep-order"),
+  ),
+  evacuationShuffleK: setting(
+    "--evacuation-shuffle-k <n>",
+    "shuffle this many of the best hosts for an evacuation",
+    numeric(z.int().min(0).max(1000)).prefault(0),
+  ),
+  experimentalProjectIDs: setting(
+    "--experimental-project <id>",
+    "a project that gets the -all-filters-enabled pipelines",
+    z.array(text).prefault([]),
+  ),
+  tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
+  schedulerAllow: setting(
+    "--scheduler-allow <cidr>",
+    "a network that may call the scheduler routes without a token",
+    z.array(subnet).prefault([]),
+  ),
+  tlsCert: setting("--tls-cert <file>", "serve HTTPS with this PEM certificate", text.optional()),
+  tlsKey: setting("--tls-key <file>", "the certificate's key", text.optional()),
+  journalDays: setting(
+    "--journal-days <n>",
+    "how long decisions are kept",
+    numeric(z.number().positive()).prefault(30),
+  ),
+  journalSize: setting(
+    "--journal-size <quantity>",
+    "the most that decisions may take",
+    quantity.pipe(z.number().min(2 ** 20, "must be at least 1Mi")).prefault("2Gi"),
+  ),
+  metricsPrefix: setting(
+    "--metrics-prefix <prefix>",
+    "cortex_ suits existing alerts and dashboards",
+    z
+      .string()
+      .regex(/^[a-z][a-z0-9_]*$/i, "must be letters, digits and underscores")
+      .transform((prefix) => prefix.replace(/_?$/, "_"))
+      .prefault("berth_"),
+  ),
+  logLevel: setting(
+    "--log-level <level>",
+    logLevels.join(", "),
+    z.enum(logLevels).prefault("info"),
+  ),
+});
+
+export type Settings = Readonly<z.output<typeof settingsSchema>>;

@@ -1,0 +1,37 @@
+import { createHash } from "node:crypto";
+import { type Caller, roles } from "../runtime/http/route.ts";
+
+const digestOf = (token: string) => createHash("sha256").update(token).digest("base64");
+
+/** Bearer tokens, looked up by digest so that the time taken tells nothing about them. */
+export class Tokens {
+  readonly #callers = new Map<string, Caller>();
+
+  get size(): number {
+    return this.#callers.size;
+  }
+
+  callerWith(token: string): Caller | undefined {
+    return this.#callers.get(digestOf(token));
+  }
+
+  /** Reads lines of `TOKEN [ROLE [HOST]]`. No error quotes a line: any word may be the token. */
+  read(text: string, source: string): void {
+    const before = this.size;
+    for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
+      const words = line.replace(/(^|\s)#.*/, "").match(/\S+/g) ?? [];
+      const [token, roleName = "operator", host] = words;
+      if (!token) continue;
+      const fault = (message: string) => new Error(`${source}:${index + 1}: ${message}`);
+      const role = roles.find((it) => it === roleName);
+      if (!role) throw fault(`write TOKEN [ROLE [HOST]], with a role of ${roles.join(", ")}`);
+      if (words.length > 3 || (role === "agent") !== (host !== undefined)) {
+        throw fault("an agent's token, and no other, is followed by the name of its host");
+      }
+      if (!/^[!-~]+$/.test(token)) throw fault("a token must be printable ASCII");
+      if (this.callerWith(token)) throw fault("this token is there twice");
+      this.#callers.set(digestOf(token), { role, host });
+    }
+    if (this.size === before) throw new Error(`${source} holds no token`);
+  }
+}

@@ -1,0 +1,202 @@
+import type { DecisionSummary } from "../../core/engine/decision.ts";
+import type {
+  Explanation,
+  Finding,
+  Miss,
+  RankedHost,
+  StepReport,
+} from "../../core/engine/explanation.ts";
+import { formatAmounts } from "../../core/ledger/amounts.ts";
+import { countOf } from "../../core/text.ts";
+import { type Line, type Span, styled, table } from "../../runtime/cli/terminal.ts";
+import type { Explained, HostVerdict } from "./formats.ts";
+
+const shownHosts = 5;
+
+/** A decision, told for an operator. */
+export function account(decision: Explained): Line[] {
+  const { explanation, hostVerdict } = decision;
+  if (hostVerdict) return [headline(decision), ...aboutHost(hostVerdict)];
+  return [
+    headline(decision),
+    ...particulars(decision),
+    ...section("Ranking", ranking(explanation)),
+    ...section("Removed", removals(explanation)),
+    ...section("Nearest misses", decision.outcome === "placed" ? [] : misses(explanation.misses)),
+    ...section("Not checked", caveats(explanation)),
+    ...section("Notes", notes(decision)),
+    ...section("Earlier decisions for this workload", history(decision)),
+    ...section("Others of the same request", decisionTable(decision.batch, "workloadId")),
+  ];
+}
+
+function section(title: string, lines: readonly Line[]): Line[] {
+  if (lines.length === 0) return [];
+  return ["", styled("bold", title), ...lines.map((line) => ["  ", ...[line].flat()])];
+}
+
+function headline({ outcome, mode, workloadId, host, explanation }: Explained): Line {
+  if (outcome === "placed") {
+    const verb = mode === "claim" ? "Placed" : "Would place";
+    return [styled("green", verb), ` ${workloadId} on `, styled("bold", host ?? "")];
+  }
+  return [styled("red", "Refused"), ` ${workloadId}: ${whyRefused(explanation)}`];
+}
+
+function whyRefused({ steps, candidates, reasons }: Explanation): string {
+  const broken = steps.find(({ role, state }) => role === "filter" && state === "failed");
+  if (broken && reasons.length === 0) return `${broken.step} failed: ${broken.failure}`;
+  if (candidates === 0) return "there is no host to choose from";
+  const later = reasons.reduce((sum, it) => sum + (it.kind === "not-now" ? it.hosts : 0), 0);
+  return later > 0
+    ? `not now; ${later} of ${countOf(candidates, "host")} could take it later`
+    : `never; waiting will not help on any of ${countOf(candidates, "host")}`;
+}
+
+function particulars({ id, time, workload, pipeline, explanation, ...rest }: Explained): Line[] {
+  const { resources, cells, zone, group, intent, flavor } = workload;
+  const wishes = [
+    typeof flavor === "string" && flavor,
+    formatAmounts(resources),
+    cells.length > 0 && countOf(cells.length, "NUMA cell"),
+    zone && `zone ${zone}`,
+    group && `${group.policy} group ${group.id}`,
+  ];
+  const rows = [
+    ["workload", `${intent}: ${wishes.filter(Boolean).join(", ")}`],
+    ["pipeline", `${pipeline}: ${explanation.accepted} of ${explanation.candidates} hosts fit`],
+    ["claim", claimOf(rest)],
+    ["decision", `${id}, at ${time}`],
+  ];
+  return rows.map(([name = "", text = ""]) => ["  ", styled("dim", name.padEnd(10)), text]);
+}
+
+function claimOf({ claim, mode, outcome }: Pick<Explained, "claim" | "mode" | "outcome">): string {
+  if (!claim) {
+    if (mode !== "claim") return "none: this was a dry run";
+    return outcome === "placed" ? "none: Berth has no figures for that host" : "none";
+  }
+  if (claim.state === "kept") return `kept on ${claim.host}: this request is a repeat`;
+  const cells = claim.cells ? `, cell ${claim.cells.join(" and ")}` : "";
+  const slots = claim.slots ? `, from reservation ${claim.slots.join(" and ")}` : "";
+  return `on ${claim.host}${cells}${slots}, until the host reports it or ${claim.expires}`;
+}
+
+/** Four decimals, unless they would hide a difference. */
+function figure(value: number): string {
+  return value !== 0 && Math.abs(value) < 5e-5 ? value.toExponential(1) : value.toFixed(4);
+}
+
+function scoreTable(hosts: readonly RankedHost[], firstRank = 1): Line[] {
+  const shareOf = ({ shares }: RankedHost, step: string) => shares.find((it) => it.step === step);
+  const terms = (hosts[0]?.shares ?? []).filter(({ step }) =>
+    hosts.some((host) => shareOf(host, step)?.share),
+  );
+  return table(
+    ["#", "HOST", "SCORE", ...terms.map((it) => (it.sandboxed ? `(${it.step})` : it.step))],
+    hosts.map((host, at) => [
+      `${firstRank + at}`,
+      host.host,
+      host.score === undefined ? "no figures" : figure(host.score),
+      ...terms.map(({ step }) => figure(shareOf(host, step)?.share ?? 0)),
+    ]),
+  );
+}
+
+function ranking({ best, gap, decidedBy }: Explanation): Line[] {
+  const [first, second] = best;
+  if (!first) return [];
+  const lines = scoreTable(best.slice(0, shownHosts));
+  if (second && gap === 0) {
+    const breaker =
+      first.callerWeight > second.callerWeight ? "the caller's weight" : "their order";
+    lines.push(`${first.host} ties with ${second.host}, and ${breaker} decided.`);
+  } else if (second && gap !== undefined && gap > 0) {
+    lines.push(`${first.host} leads ${second.host} by ${figure(gap)}.`);
+  }
+  const causes = decidedBy.map(
+    ({ step, otherwise }) => `Decided by ${step}: without it, ${otherwise} would have won.`,
+  );
+  return [...lines, ...causes];
+}
+
+const when = (kind: Finding["kind"]): Span =>
+  kind === "never" ? styled("red", "never") : styled("yellow", "not now");
+
+function removals({ reasons }: Explanation): Line[] {
+  const rows = reasons
+    .filter(({ kind }) => kind !== "unchecked")
+    .map(({ hosts, kind, step, example }) => [`${hosts}`, when(kind), step, example]);
+  return rows.length > 0 ? table(["HOSTS", "FITS", "STEP", "FOR EXAMPLE, ONE"], rows) : [];
+}
+
+function misses(nearest: readonly Miss[]): Line[] {
+  const rows = nearest
+    .slice(0, shownHosts)
+    .flatMap(({ host, findings }) =>
+      findings.map(({ kind, text }, at) => [at === 0 ? host : "", when(kind), text]),
+    );
+  return rows.length > 0 ? table(["HOST", "FITS", "WHY"], rows) : [];
+}
+
+function caveats({ reasons }: Explanation): Line[] {
+  return reasons
+    .filter(({ kind }) => kind === "unchecked")
+    .map(
+      ({ hosts, example }) => `${countOf(hosts, "host")}: ${hosts > 1 ? "each " : ""}${example}`,
+    );
+}
+
+function stepNote({ step, state, failure, removed, wouldChoose }: StepReport): string[] {
+  if (state === "applied") return [];
+  if (state === "failed") return [`${step} was left out: ${failure}`];
+  const effects = [
+    removed ? `remove ${countOf(removed, "host")}` : "",
+    wouldChoose === undefined ? "" : `choose ${wouldChoose ?? "no host"}`,
+  ].filter(Boolean);
+  return [`${step} is sandboxed; it would ${effects.join(" and ") || "not change the choice"}.`];
+}
+
+function notes({ explanation, released = [], outcome }: Explained): Line[] {
+  const { lostFavourite, steps } = explanation;
+  const lines = [...explanation.notes, ...(outcome === "failed" ? [] : steps.flatMap(stepNote))];
+  if (lostFavourite && outcome === "placed") {
+    const why = lostFavourite.findings.map(({ text }) => text).join("; ");
+    lines.push(`The caller's favourite, ${lostFavourite.host}, was removed: ${why}.`);
+  }
+  if (released.length > 0) {
+    lines.push(`The batch fails as a whole, so these claims ended: ${released.join(", ")}.`);
+  }
+  return lines;
+}
+
+function decisionTable(decisions: readonly DecisionSummary[], key: "intent" | "workloadId") {
+  const rows = decisions
+    .slice(-10)
+    .map((it) => [
+      it.time,
+      it[key],
+      `${it.host ?? it.outcome}${it.mode === "claim" ? "" : " (dry run)"}`,
+      it.id,
+    ]);
+  const header = ["TIME", key === "intent" ? "INTENT" : "WORKLOAD", "HOST", "DECISION"];
+  return rows.length > 0 ? table(header, rows) : [];
+}
+
+function history({ earlier, loop }: Explained): Line[] {
+  const lines = decisionTable(earlier, "intent");
+  return loop ? [...lines, [styled("yellow", "Loop"), `: ${loop.join(" → ")}`]] : lines;
+}
+
+function aboutHost({ name, basis, accepted, rank, scored, findings }: HostVerdict): Line[] {
+  const why = findings.map(({ kind, step, text }) => [when(kind), `: ${text} (${step})`]);
+  if (basis === "today") {
+    return section(`${name} ${accepted ? "would be accepted" : "would be removed"} today`, [
+      "The journal does not keep this host, so it was judged on today's fleet.",
+      ...why,
+    ]);
+  }
+  if (!scored) return section(`${name} was removed`, why);
+  const unchecked = scored.unchecked.map((text) => `Not checked: it ${text}.`);
+  return section(`${name} was accepted`, [...scoreTable([scored], rank), ...unchecked]);
+}

@@ -1,0 +1,84 @@
+import { once } from "node:events";
+import { z } from "zod";
+import type { Entry, Journal } from "../../adapters/journal/journal.ts";
+import { ApiError } from "../../adapters/store/api-error.ts";
+import { type Decision, decisionSummary } from "../../core/engine/decision.ts";
+import { parse, quote } from "../../core/problems.ts";
+import { queryCount, queryFlag } from "../../runtime/http/query.ts";
+import type { Reply, Route } from "../../runtime/http/route.ts";
+import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
+import { dossierOf, findEntry, journalledVerdict, verdictIn } from "./dossier.ts";
+import { explained, type HostVerdict } from "./formats.ts";
+
+const criteria = decisionSummary
+  .pick({ workloadId: true, requestId: true, pipeline: true, outcome: true, host: true })
+  .partial();
+
+const searchQuery = z.strictObject({
+  ...criteria.shape,
+  before: z.string().optional().describe("A decision's id: only older ones."),
+  limit: queryCount.pipe(z.number().min(1).max(1000)).default(50),
+  watch: queryFlag.describe("Stream new decisions, one a line, in place of listing old ones."),
+});
+
+const explainQuery = z.object({ host: z.string().optional().describe("Say why (not) this host.") });
+
+export function decisionRoutes(journal: Journal, schedulers: readonly AnyScheduler[]): Route[] {
+  return [
+    {
+      method: "GET",
+      path: "/v1/decisions",
+      summary: "Search or stream the journal, newest first",
+      allows: ["reader"],
+      describes: { query: searchQuery, response: z.object({ items: z.array(decisionSummary) }) },
+      async handle({ query }) {
+        const { watch, ...search } = parse(searchQuery, query);
+        if (watch) return follow(schedulers, criteria.parse(search));
+        return { json: { items: await journal.search(search) } };
+      },
+    },
+    {
+      method: "GET",
+      path: "/v1/decisions/:id",
+      summary: "Explain a decision, by its own id or that of its workload or request",
+      allows: ["reader", "scheduler"],
+      describes: { query: explainQuery, response: explained },
+      async handle({ params: { id = "" }, query }) {
+        const { host } = parse(explainQuery, query);
+        const entry = await findEntry(journal, id);
+        if (!entry) {
+          const message = `the journal has no decision, workload or request ${quote(id)}`;
+          throw new ApiError("NotFound", message);
+        }
+        const hostVerdict = host === undefined ? undefined : verdictOn(entry, host, schedulers);
+        return { json: { ...(await dossierOf(journal, entry.decision)), hostVerdict } };
+      },
+    },
+  ];
+}
+
+function verdictOn(entry: Entry, host: string, schedulers: readonly AnyScheduler[]): HostVerdict {
+  const journalled = journalledVerdict(entry, host);
+  if (journalled) return journalled;
+  const scheduler = schedulers.find(({ domain }) => domain.name === entry.decision.domain);
+  if (scheduler?.ledger.view().indexOf(host) === undefined) {
+    const message = `neither this decision nor today's fleet has a host ${quote(host)}`;
+    throw new ApiError("NotFound", message);
+  }
+  const today = verdictIn(scheduler.reconsider(entry.decision, host), host, "today");
+  return today ?? { name: host, basis: "today", accepted: false, findings: [] };
+}
+
+function follow(schedulers: readonly AnyScheduler[], wanted: z.output<typeof criteria>): Reply {
+  return {
+    async stream(send, signal) {
+      const report = (decision: Decision) => {
+        const summary: Readonly<Record<string, unknown>> = decisionSummary.parse(decision);
+        if (Object.entries(wanted).every(([key, value]) => summary[key] === value)) send(summary);
+      };
+      for (const scheduler of schedulers) scheduler.on("decided", report);
+      if (!signal.aborted) await once(signal, "abort");
+      for (const scheduler of schedulers) scheduler.off("decided", report);
+    },
+  };
+}

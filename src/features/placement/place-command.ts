@@ -1,0 +1,123 @@
+import { type Command, InvalidArgumentError } from "commander";
+import type { ApiClient } from "../../adapters/kubernetes/client.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import { collect, exitCodes, show, UsageError } from "../../runtime/cli/command.ts";
+import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
+import { readSource } from "../../runtime/cli/manifests.ts";
+import { parseDocuments } from "../../runtime/yaml.ts";
+import { account } from "./account.ts";
+import { fetchExplained } from "./explain-command.ts";
+import { decisionHeader, schedulerAnswer } from "./formats.ts";
+
+type Pair = readonly [key: string, value: string];
+
+type Options = ClientOptions &
+  Partial<
+    Record<"filename" | "cpu" | "memory" | "id" | "zone" | "project" | "pipeline", string> &
+      Record<"group" | "policy" | "pageSize" | "flavor", string> &
+      Record<"cells" | "limit" | "maxPerHost", number> &
+      Record<"claim" | "dedicated", boolean> &
+      Record<"trait" | "forbidTrait", readonly string[]> &
+      Record<"resource" | "extraSpec", readonly Pair[]>
+  >;
+
+function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
+function pairs(text: string, earlier: readonly Pair[] = []): Pair[] {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!key || value === undefined) throw new InvalidArgumentError("Write it as NAME=VALUE.");
+  return [...earlier, [key, value]];
+}
+
+export function placeCommand(): Command {
+  return clientCommand(
+    "place",
+    "choose a host for one VM and say why; a dry run unless --claim",
+    "berth place --cpu 8 --memory 32Gi --zone az-a",
+    "berth place -f examples/requests/nova.json --claim",
+  )
+    .option(
+      "-f, --filename <file>",
+      "a Nova request or a /v1/placements body; - for standard input",
+    )
+    .option("--cpu <count>", "vCPUs")
+    .option("--memory <quantity>", "such as 16Gi")
+    .option("--resource <name=amount>", "any other resource that hosts report", pairs)
+    .option("--id <id>", "the VM's id; a repeat keeps its claim")
+    .option("--zone <zone>", "availability zone")
+    .option("--project <id>", "the owner, for reservations and restricted hosts")
+    .option("--group <id>", "server group")
+    .option("--policy <policy>", "of the group: affinity, anti-affinity (default), or soft-…")
+    .option("--max-per-host <count>", "for anti-affinity", wholeNumber)
+    .option("--cells <count>", "equal NUMA cells", wholeNumber)
+    .option("--page-size <size>", "small, large, any, or a size such as 2Mi")
+    .option("--dedicated", "pinned CPUs")
+    .option("--trait <trait>", "a trait that the host must have", collect)
+    .option("--forbid-trait <trait>", "a trait that it must not have", collect)
+    .option("--flavor <name>", "the flavor's name")
+    .option("--extra-spec <key=value>", "one of the flavor's extra specs", pairs)
+    .option("--pipeline <name>", "pack, spread, or one of your own")
+    .option("--limit <count>", "the most hosts to list", wholeNumber)
+    .option("--claim", "hold the room, until the host reports the VM or `berth release`")
+    .action(async (options: Options) => {
+      const body = options.filename ? await readBody(options.filename, options) : bodyOf(options);
+      const client = connect(options);
+      const { decisionId, hosts } = await ask(client, body, options);
+      const decision = await fetchExplained(client, decisionId);
+      const result = { id: decision.workloadId, hosts, decisionId, decision };
+      show(options, result, () => account(decision));
+      if (hosts.length === 0) process.exitCode = exitCodes.refused;
+    });
+}
+
+/** The flags that describe the VM, as a `/v1/placements` body. */
+function described(options: Options) {
+  const { cpu, memory, resource = [], id, zone, project, cells, pageSize, flavor } = options;
+  const { group, policy, maxPerHost, extraSpec } = options;
+  if (!group && (policy || maxPerHost)) throw new UsageError("name the group with --group");
+  const isSized = cpu || memory || resource.length > 0;
+  return {
+    ...{ id, zone, project, cells, pageSize, flavor },
+    resources: isSized ? { cpu, memory, ...Object.fromEntries(resource) } : undefined,
+    group: group && { id: group, policy: policy ?? "anti-affinity", maxPerHost },
+    dedicatedCpus: options.dedicated,
+    requiredTraits: options.trait,
+    forbiddenTraits: options.forbidTrait,
+    extraSpecs: extraSpec && Object.fromEntries(extraSpec),
+  };
+}
+
+function bodyOf(options: Options): JsonObject {
+  if (options.cpu && options.memory) return described(options);
+  throw new UsageError("give --cpu and --memory, or a request with -f");
+}
+
+async function readBody(path: string, options: Options): Promise<JsonObject> {
+  if (Object.values(described(options)).some(Boolean)) {
+    throw new UsageError(
+      "-f describes the whole VM; only --pipeline, --limit and --claim go with it",
+    );
+  }
+  const { file, text } = await readSource(path);
+  const { documents, problems } = parseDocuments(text);
+  const [problem] = problems;
+  if (problem) throw new Error(`${file}:${problem.line}: ${problem.message}`);
+  const body = documents[0]?.value;
+  if (documents.length === 1 && isObject(body)) return body;
+  throw new Error(`${file} must hold one request, as a JSON or YAML object`);
+}
+
+async function ask(client: ApiClient, request: JsonObject, { claim, pipeline, limit }: Options) {
+  const isNova = "spec" in request;
+  const { body, headers } = await client.exchange({
+    method: "POST",
+    path: isNova ? "/scheduler/nova/external" : "/v1/placements",
+    query: { dryRun: !claim },
+    body: { ...request, pipeline: pipeline ?? request.pipeline, limit: limit ?? request.limit },
+  });
+  const hosts = schedulerAnswer.parse(body).hosts.slice(0, limit);
+  return { decisionId: String(headers[decisionHeader]), hosts };
+}

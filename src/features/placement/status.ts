@@ -1,0 +1,51 @@
+import type { Host } from "../../core/ledger/host.ts";
+import type { Route } from "../../runtime/http/route.ts";
+import type { MirrorStatus } from "../../runtime/mirror.ts";
+import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
+import { version } from "../../runtime/version.ts";
+import { type DomainStatus, type ServerStatus, serverStatus } from "./formats.ts";
+
+export type StatusSources = Readonly<{
+  mode: string;
+  feeds: readonly Readonly<{ status: MirrorStatus }>[];
+  schedulers: readonly AnyScheduler[];
+}>;
+
+const isOverfull = ({ free, capacity }: Host) =>
+  Object.entries(free).some(([resource, amount]) => amount < 0 && resource in capacity);
+
+export function domainStatusOf(scheduler: AnyScheduler): DomainStatus {
+  const { domain, ledger, pipelines, problem, expiredClaims } = scheduler;
+  const hosts = { live: 0, stale: 0, unknown: 0, closed: 0 };
+  const overfull: string[] = [];
+  for (const host of ledger.hosts) {
+    hosts[host.state]++;
+    if (host.closed) hosts.closed++;
+    if (host.state === "live" && isOverfull(host)) overfull.push(host.name);
+  }
+  return {
+    name: domain.name,
+    route: `/scheduler/${domain.name}/external`,
+    problem,
+    hosts,
+    claims: ledger.claims.size,
+    drift: { overfullHosts: overfull.length, examples: overfull.slice(0, 5), expiredClaims },
+    pipelines: pipelines.states,
+  };
+}
+
+export function statusRoute({ mode, feeds, schedulers }: StatusSources): Route {
+  return {
+    method: "GET",
+    path: "/v1/status",
+    summary: "The mode, the age of the data, and each domain's fleet and pipelines",
+    allows: ["reader", "scheduler"],
+    describes: { response: serverStatus },
+    handle() {
+      const domains = schedulers.map(domainStatusOf);
+      const ready = domains.every(({ problem }) => !problem);
+      const data = feeds.map((feed) => feed.status);
+      return { json: { version, mode, ready, data, domains } satisfies ServerStatus };
+    },
+  };
+}

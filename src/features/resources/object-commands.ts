@@ -1,0 +1,101 @@
+import type { Command } from "commander";
+import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
+import { notFound } from "../../adapters/store/api-error.ts";
+import { pagesOf, type Ref } from "../../adapters/store/store.ts";
+import { unknownName } from "../../core/problems.ts";
+import type { Kind, Resource } from "../../core/resources/kind.ts";
+import { kindCalled, kinds } from "../../core/resources/kinds.ts";
+import { show, UsageError } from "../../runtime/cli/command.ts";
+import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
+import { formatAge, type Line, table } from "../../runtime/cli/terminal.ts";
+import { cellAt } from "./columns.ts";
+import { labelSelector } from "./label-selector.ts";
+
+type Options = ClientOptions & Readonly<{ namespace?: string; selector?: string }>;
+
+const kindNames = kinds.map((kind) => kind.plural);
+
+/** Reads `KIND [NAME...]` and `KIND/NAME`. */
+function targetOf(word: string, names: readonly string[], { namespace }: Options) {
+  const [kindName = "", ...inline] = word.split("/");
+  const kind = kindCalled(kindName);
+  if (!kind) throw new UsageError(unknownName("kind", kindName, kindNames));
+  const refs = [...inline, ...names].map((name): Ref => {
+    if (/^\.*$/.test(name)) throw new UsageError(`"${name}" is not a name`);
+    return { kind, name, namespace: kind.namespaced ? (namespace ?? "default") : undefined };
+  });
+  return { kind, refs };
+}
+
+export function getCommand(): Command {
+  return clientCommand(
+    "get",
+    "show resources",
+    "berth get hypervisors",
+    "berth get hv node-1 -o yaml",
+  )
+    .argument("<kind>", kindNames.join(", "))
+    .argument("[name...]")
+    .option("-n, --namespace <name>", "for kinds that have one; a list has all by default")
+    .option("-l, --selector <labels>", "only objects with these labels, as in a=b,c!=d")
+    .action(async (word: string, names: string[], options: Options) => {
+      const { kind, refs } = targetOf(word, names, options);
+      const isSelected = labelSelector(options.selector ?? "");
+      const store = new RemoteStore(connect(options));
+      const items: Resource[] = [];
+      for (const ref of refs) {
+        const object = await store.get(ref);
+        if (!object) throw notFound(ref);
+        items.push(object);
+      }
+      if (refs.length === 0) {
+        for await (const page of pagesOf(store, kind, { namespace: options.namespace })) {
+          items.push(...page.items.filter(isSelected));
+        }
+      }
+      const result = refs.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items };
+      show(options, result, () => tableOf(kind, items));
+    });
+}
+
+function tableOf({ plural, columns, namespaced }: Kind, items: readonly Resource[]): Line[] {
+  if (items.length === 0) return [`There are no ${plural}.`];
+  const shown = [
+    ...(namespaced ? [{ name: "Namespace", path: ".metadata.namespace" }] : []),
+    { name: "Name", path: ".metadata.name" },
+    ...columns.filter(({ path }) => items.some((item) => cellAt(item, path) !== "")),
+  ];
+  return table(
+    [...shown.map(({ name }) => name.toUpperCase()), "AGE"],
+    items.map((item) => [
+      ...shown.map(({ path }) => cellAt(item, path)),
+      formatAge(item.metadata.creationTimestamp),
+    ]),
+  );
+}
+
+export function deleteCommand(): Command {
+  return clientCommand("delete", "delete resources", "berth delete pipeline my-pipeline")
+    .argument("<kind>", kindNames.join(", "))
+    .argument("[name...]")
+    .option("-n, --namespace <name>", "for kinds that have one")
+    .action(async (word: string, names: string[], options: Options) => {
+      const { kind, refs } = targetOf(word, names, options);
+      if (refs.length === 0) throw new UsageError(`name the ${kind.kind} to delete`);
+      const store = new RemoteStore(connect(options));
+      for (const ref of refs) if (!(await store.get(ref))) throw notFound(ref);
+      const items: { kind: string; name: string; waitsFor: string[] }[] = [];
+      for (const ref of refs) {
+        await store.delete(ref);
+        const waitsFor = (await store.get(ref))?.metadata.finalizers ?? [];
+        items.push({ kind: kind.kind, name: ref.name, waitsFor });
+      }
+      show(options, { items }, () =>
+        items.map(({ name, waitsFor }) => {
+          const state =
+            waitsFor.length > 0 ? `goes once ${waitsFor.join(", ")} is done` : "deleted";
+          return `${kind.kind.toLowerCase()}/${name} ${state}`;
+        }),
+      );
+    });
+}
