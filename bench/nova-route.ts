@@ -1,0 +1,48 @@
+import { cleanUp } from "../test/support/berth.ts";
+import { novaBodies } from "./fleet.ts";
+import { cpuMsPerCall, median, printTable, repeated, send } from "./measure.ts";
+import { startFloor, startLoaded, whileUpdating } from "./servers.ts";
+
+const rounds = 5;
+
+/** One Nova call for a new VM. Throws unless most hosts come back. */
+export function novaCaller(url: string, hostCount: number) {
+  const nextBody = novaBodies(hostCount);
+  return async () => {
+    const answer = await send("POST", `${url}/scheduler/nova/external`, nextBody());
+    if (answer.length < hostCount * 12) throw new Error(`too few hosts: ${answer.subarray(0, 99)}`);
+  };
+}
+
+export async function novaRoute() {
+  const rows = [];
+  for (const [hostCount, calls] of [
+    [1000, 500],
+    [10_000, 80],
+  ] as const) {
+    const [floor, berth] = [await startFloor(), await startLoaded(hostCount)];
+    const callFloor = novaCaller(floor.url, hostCount);
+    const callBerth = novaCaller(berth.url, hostCount);
+    for (const call of [callFloor, callBerth]) await repeated(calls, 1, call);
+    for (const perSecond of [0, 100]) {
+      const pairs: { floor: number; berth: number }[] = [];
+      // Alternating rounds, so that whatever else the machine does falls on both.
+      for (let round = 0; round < rounds; round++) {
+        const least = await cpuMsPerCall(floor, calls, callFloor);
+        const measured = await whileUpdating({ url: berth.url, hostCount, perSecond }, () =>
+          cpuMsPerCall(berth, calls, callBerth),
+        );
+        pairs.push({ floor: least.cpuMs, berth: measured.cpuMs });
+      }
+      rows.push({
+        "Offered hosts": hostCount,
+        "Host updates/s": perSecond,
+        "Floor, CPU ms": median(pairs.map((it) => it.floor)),
+        "Berth, CPU ms": median(pairs.map((it) => it.berth)),
+        Ratio: median(pairs.map((it) => it.berth / it.floor)),
+      });
+    }
+    await cleanUp();
+  }
+  printTable("The Nova route (goal: at most 3 times the floor)", rows);
+}
