@@ -12,6 +12,7 @@ import {
 } from "./amounts.ts";
 import type { Claim, Hold, Slot } from "./holds.ts";
 import type { Cell, Host, HostReport } from "./host.ts";
+import { afterDraws, type Draw } from "./slot-draws.ts";
 
 /** Whose eyes a host is seen through. Nothing of a workload's own counts against it. */
 export type Viewpoint = Readonly<{
@@ -136,13 +137,8 @@ export function fillSlots({ report, holds, slots }: Books, viewpoint: Viewpoint,
   const awaited = new Map<string, Amounts>();
   if (viewpoint.emptyHosts) return { unused, awaited };
 
-  const draw = (slotId: string, size: Amounts): Amounts => {
-    const left = unused.get(slotId);
-    if (!left) return size;
-    const taken = within(left, size);
-    unused.set(slotId, minus(left, taken));
-    return beyond(size, taken);
-  };
+  const draw = (slotId: string, size: Amounts) =>
+    unused.set(slotId, beyond(unused.get(slotId) ?? nothing, size));
   const claimed = new Set(holds.filter((it) => it.kind === "claim").map((it) => it.workloadId));
   const counted = new Set<string>();
 
@@ -157,16 +153,26 @@ export function fillSlots({ report, holds, slots }: Books, viewpoint: Viewpoint,
     }
   }
 
+  const draws = drawsOf({ report, holds, slots }, counted);
+  if (draws.length === 0) return { unused, awaited };
+  const promised = (id: string) => within(unused.get(id) ?? nothing, awaited.get(id) ?? nothing);
+  const vacant = new Map([...unused].map(([id, left]) => [id, minus(left, promised(id))]));
+  for (const [id, left] of afterDraws(vacant, draws)) unused.set(id, plus(left, promised(id)));
+  return { unused, awaited };
+}
+
+/** What the holds take from their slots, but for the workloads that are `counted` already. */
+function drawsOf({ report, holds, slots }: Books, counted: Set<string>): Draw[] {
   const standby = new Set(slots.filter((slot) => slot.standby).map((slot) => slot.id));
   const drawing = holds.filter((hold) => hold.slots.length > 0);
   // A fixed order, so that the result does not depend on the order of events.
   drawing.sort((a, b) => compareText(a.workloadId, b.workloadId) || compareText(a.kind, b.kind));
-  for (const { kind, workloadId, size, slots: slotIds } of drawing) {
-    if (counted.has(workloadId)) continue;
-    if (kind === "tenancy" && !report.workloads.has(workloadId)) continue;
+  return drawing.flatMap(({ kind, workloadId, size, slots: slotIds }) => {
+    if (counted.has(workloadId)) return [];
+    if (kind === "tenancy" && !report.workloads.has(workloadId)) return [];
     counted.add(workloadId);
-    let rest = kind === "claim" ? size : (report.workloads.get(workloadId) ?? size);
-    for (const id of slotIds) if (kind === "claim" || !standby.has(id)) rest = draw(id, rest);
-  }
-  return { unused, awaited };
+    if (kind === "claim") return { size, slots: slotIds };
+    const use = report.workloads.get(workloadId) ?? size;
+    return { size: use, slots: slotIds.filter((id) => !standby.has(id)) };
+  });
 }
