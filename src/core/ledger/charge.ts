@@ -3,6 +3,7 @@ import {
   type Amounts,
   amountOf,
   beyond,
+  dedicatedCpu,
   largest,
   minus,
   nothing,
@@ -173,6 +174,8 @@ function drawsOf({ report, holds, slots }: Books, counted: Set<string>): Draw[] 
     counted.add(workloadId);
     if (kind === "claim") return { size, slots: slotIds };
     const use = report.workloads.get(workloadId) ?? size;
-    return { size: use, slots: slotIds.filter((id) => !standby.has(id)) };
+    // Pinned CPUs are reported under another name than the slot and the claim have for them.
+    const isPinned = amountOf(use, dedicatedCpu) > 0;
+    return { size: isPinned ? size : use, slots: slotIds.filter((id) => !standby.has(id)) };
   });
 }
