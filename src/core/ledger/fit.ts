@@ -42,8 +42,8 @@ export function fitting(demand: Demand, copies = 1): (host: Host) => Fit | Rejec
     return (host) => lacking(host) ?? fit;
   }
   const { cpu: _cpu, memory: _memory, ...unbound } = demand.resources;
-  return (host) => {
-    const fit = fitCells(host, demand);
+  const attempt = (host: Host, cells: readonly GuestCell[]): Fit | Rejection => {
+    const fit = fitCells(host, cells, demand.vetted);
     if (fit.kind !== "fit") return graver(fit, totalsTest(unbound, copies)(host)) ?? fit;
     const charge = plus(fit.charge, unbound);
     // Without a set of CPUs for pinning there is no such total, and the cells have decided.
@@ -51,6 +51,31 @@ export function fitting(demand: Demand, copies = 1): (host: Host) => Fit | Rejec
     const totals = hasDedicatedCpus(host) ? charge : shared;
     return totalsTest(totals, copies)(host) ?? { ...fit, charge };
   };
+  const takesAnyPages = demand.cells.some((guest) => guest.pageSize === "any");
+  return (host) => {
+    const fit = attempt(host, demand.cells);
+    if (fit.kind === "fit" || !takesAnyPages || fit.facts.resource !== ordinaryName) return fit;
+    const pooled = attempt(host, intoPools(host, demand.cells));
+    return pooled.kind === "fit" ? pooled : fit;
+  };
+}
+
+const ordinaryName = "ordinary memory";
+
+/**
+ * Reservations and unbound guests take ordinary memory from the host but from no cell. So the
+ * emptiest cells can fail the totals where others, which have huge pages, would not.
+ */
+function intoPools(host: Host, guests: readonly GuestCell[]): readonly GuestCell[] {
+  if (!hasPools(host)) return guests;
+  let settled = guests;
+  const largestFirst = [...guests.entries()].sort(([, a], [, b]) => b.memoryBytes - a.memoryBytes);
+  for (const [at, guest] of largestFirst) {
+    if (guest.pageSize !== "any") continue;
+    const pooled = settled.with(at, { ...guest, pageSize: "large" });
+    if (fitCells(host, pooled, false).kind === "fit") settled = pooled;
+  }
+  return settled;
 }
 
 function totalsTest(charge: Amounts, copies: number): (host: Host) => Rejection | undefined {
@@ -70,7 +95,7 @@ function totalsTest(charge: Amounts, copies: number): (host: Host) => Rejection 
       const capacity = ordinaryMemory(host.capacity);
       if (!rejection || ordinaryBytes > capacity) {
         const free = host.freeOrdinaryBytes;
-        rejection = graver(rejection, shortfall("ordinary memory", ordinaryBytes, free, capacity));
+        rejection = graver(rejection, shortfall(ordinaryName, ordinaryBytes, free, capacity));
       }
     }
     if (cpuCount > host.freeCpuCount && cpuCount > 0) {
@@ -86,7 +111,7 @@ function totalsTest(charge: Amounts, copies: number): (host: Host) => Rejection 
   };
 }
 
-function fitCells(host: Host, { cells, vetted }: Demand): Fit | Rejection {
+function fitCells(host: Host, cells: readonly GuestCell[], vetted: boolean): Fit | Rejection {
   let guests = cells;
   let caveat: Unchecked | undefined;
   if (guests.some((guest) => guest.dedicatedCpus > 0) && !hasDedicatedCpus(host)) {
