@@ -11,10 +11,17 @@ export function own<T>(record: Readonly<Record<string, T>>, key: string): T | un
 
 /** Like the Kubernetes API server, takes a null field for an absent one. */
 export function withoutNulls(value: unknown): unknown {
+  if (!hasNulls(value)) return value;
   if (Array.isArray(value)) return value.map(withoutNulls);
   if (!isObject(value)) return value;
   const present = Object.entries(value).filter(([, field]) => field !== null);
   return Object.fromEntries(present.map(([key, field]) => [key, withoutNulls(field)]));
+}
+
+function hasNulls(value: unknown): boolean {
+  if (Array.isArray(value)) return value.some(hasNulls);
+  if (isObject(value)) for (const key in value) if (hasNulls(value[key])) return true;
+  return value === null;
 }
 
 /** Equality of JSON values, whatever the order of their keys. */
@@ -56,6 +63,8 @@ export function replacementPatch(previous: unknown, next: JsonObject): JsonObjec
 export function nestsDeeperThan(depth: number, value: unknown): boolean {
   if (typeof value !== "object" || value === null) return false;
   if (depth === 0) return true;
-  const children: unknown[] = Array.isArray(value) ? value : Object.values(value);
-  return children.some((child) => nestsDeeperThan(depth - 1, child));
+  if (Array.isArray(value)) return value.some((item) => nestsDeeperThan(depth - 1, item));
+  if (isObject(value))
+    for (const key in value) if (nestsDeeperThan(depth - 1, value[key])) return true;
+  return false;
 }

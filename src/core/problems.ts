@@ -119,8 +119,16 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
 export type Checked<T> =
   Readonly<{ ok: true; value: T }> | Readonly<{ ok: false; problems: readonly Problem[] }>;
 
+const compiled = new WeakMap<z.ZodType, z.ZodType>();
+
+/** Compiling takes some milliseconds, and then parsing is several times faster. */
+function quickened<T>(schema: z.ZodType<T>): z.ZodType<T> {
+  if (!compiled.has(schema)) compiled.set(schema, z.compile(schema));
+  return compiled.get(schema) as z.ZodType<T>;
+}
+
 export function check<T>(schema: z.ZodType<T>, input: unknown, at: Path = []): Checked<T> {
-  const result = schema.safeParse(input, { error: plainMessage });
+  const result = quickened(schema).safeParse(input, { error: plainMessage });
   if (result.success) return { ok: true, value: result.data };
   const { issues } = result.error;
   return { ok: false, problems: issues.map((it) => problemAt([...at, ...it.path], it.message)) };

@@ -1,3 +1,36 @@
+export type Tables = {
+  decisions: {
+    /** The bytes of all decisions up to this one. It orders them, and tells the journal's size. */
+    position: number;
+    id: string;
+    time: number;
+    workload_id: string;
+    request_id: string;
+    pipeline: string;
+    outcome: string;
+    host: string | null;
+    summary: string;
+    detail: string;
+    refusals: string | null;
+  };
+  holds: { domain: string; key: string; body: string };
+  writer: { epoch: number };
+};
+
+export const decisionColumns = [
+  "position",
+  "id",
+  "time",
+  "workload_id",
+  "request_id",
+  "pipeline",
+  "outcome",
+  "host",
+  "summary",
+  "detail",
+  "refusals",
+] as const satisfies readonly (keyof Tables["decisions"])[];
+
 /** Migration n leads to format n + 1. Each must run on SQLite and on PostgreSQL. */
 export function journalMigrations(bigInteger: "integer" | "bigint"): string[] {
   return [

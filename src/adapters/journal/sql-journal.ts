@@ -6,55 +6,41 @@ import type { SchedulingDomain } from "../../core/resources/pipeline.ts";
 import {
   type Batch,
   type Entry,
-  type HoldChange,
   type Journal,
   type Retention,
   type Search,
   Superseded,
 } from "./journal.ts";
-
-type DecisionRow = {
-  /** The bytes of all decisions up to this one. It orders them, and tells the journal's size. */
-  position: number;
-  id: string;
-  time: number;
-  workload_id: string;
-  request_id: string;
-  pipeline: string;
-  outcome: string;
-  host: string | null;
-  summary: string;
-  detail: string;
-  refusals: string | null;
-};
-
-export type Tables = {
-  decisions: DecisionRow;
-  holds: { domain: string; key: string; body: string };
-  writer: { epoch: number };
-};
+import type { Tables } from "./schema.ts";
 
 /** Databases refuse a NUL or half a surrogate pair, and callers choose these names. */
 const storable = (text: string) => JSON.stringify(text).slice(1, -1);
 
-const rowsPerStatement = 100;
 /** An estimate of what the indexes and the other columns add. */
 const rowOverheadBytes = 400;
 
-function* chunksOf<T>(items: readonly T[]): Generator<T[]> {
-  for (let at = 0; at < items.length; at += rowsPerStatement) {
-    yield items.slice(at, at + rowsPerStatement);
-  }
-}
+/**
+ * Writes it all in one transaction, unless the epoch is no longer this one, and says which.
+ * Every placement waits for it, so each database does it in its own quickest way.
+ */
+export type Write = (epoch: number, rows: Rows) => Promise<boolean>;
+
+export type Rows = Readonly<{
+  decisions: readonly Tables["decisions"][];
+  openHolds: readonly Tables["holds"][];
+  endedHolds: readonly Pick<Tables["holds"], "domain" | "key">[];
+}>;
 
 /** The journal on any SQL database whose tables exist. */
 export class SqlJournal implements Journal {
   readonly #db: Kysely<Tables>;
-  #epoch: number | undefined;
+  readonly #write: Write;
+  #epoch = -1;
   #position = 0;
 
-  constructor(db: Kysely<Tables>) {
+  constructor(db: Kysely<Tables>, write: Write) {
     this.#db = db;
+    this.#write = write;
   }
 
   async takeOver(): Promise<void> {
@@ -77,18 +63,16 @@ export class SqlJournal implements Journal {
   }
 
   async commit({ entries, holds }: Batch): Promise<void> {
-    const rows = entries.map((entry) => this.#rowOf(entry));
-    await this.#db.transaction().execute(async (tx) => {
-      // A write, so that a takeover waits for this transaction or makes it fail.
-      const { numUpdatedRows } = await tx
-        .updateTable("writer")
-        .set({ epoch: this.#epoch ?? -1 })
-        .where("epoch", "=", this.#epoch ?? -1)
-        .executeTakeFirstOrThrow();
-      if (numUpdatedRows === 0n) throw new Superseded("another process has taken over the journal");
-      for (const chunk of chunksOf(rows)) await tx.insertInto("decisions").values(chunk).execute();
-      await writeHolds(tx, holds);
+    const isWritten = await this.#write(this.#epoch, {
+      decisions: entries.map((entry) => this.#rowOf(entry)),
+      openHolds: holds.flatMap(({ domain, key, hold }) =>
+        hold ? { domain, key: storable(key), body: JSON.stringify(hold) } : [],
+      ),
+      endedHolds: holds.flatMap(({ domain, key, hold }) =>
+        hold ? [] : { domain, key: storable(key) },
+      ),
     });
+    if (!isWritten) throw new Superseded("another process has taken over the journal");
   }
 
   async get(decisionId: string): Promise<Entry | undefined> {
@@ -148,7 +132,7 @@ export class SqlJournal implements Journal {
     return (await last.limit(1).executeTakeFirst())?.position ?? 0;
   }
 
-  #rowOf({ decision, refusals }: Entry): DecisionRow {
+  #rowOf({ decision, refusals }: Entry): Tables["decisions"] {
     const { workload, claim, released, explanation, ...head } = decision;
     const summary = JSON.stringify(head);
     const detail = JSON.stringify({ workload, claim, released, explanation });
@@ -167,29 +151,5 @@ export class SqlJournal implements Journal {
       detail,
       refusals: refused,
     };
-  }
-}
-
-async function writeHolds(tx: Kysely<Tables>, changes: readonly HoldChange[]): Promise<void> {
-  const open = changes.flatMap(({ domain, key, hold }) =>
-    hold ? [{ domain, key: storable(key), body: JSON.stringify(hold) }] : [],
-  );
-  for (const chunk of chunksOf(open)) {
-    await tx
-      .insertInto("holds")
-      .values(chunk)
-      .onConflict((conflict) =>
-        conflict
-          .columns(["domain", "key"])
-          .doUpdateSet((row) => ({ body: row.ref("excluded.body") })),
-      )
-      .execute();
-  }
-  const ended = changes.filter((change) => !change.hold);
-  for (const domain of new Set(ended.map((change) => change.domain))) {
-    const keys = ended.filter((it) => it.domain === domain).map((it) => storable(it.key));
-    for (const chunk of chunksOf(keys)) {
-      await tx.deleteFrom("holds").where("domain", "=", domain).where("key", "in", chunk).execute();
-    }
   }
 }

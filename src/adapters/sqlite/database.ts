@@ -3,6 +3,8 @@ import Libsql from "libsql";
 type Statement = Readonly<{
   reader: boolean;
   all(parameters: readonly unknown[]): unknown[];
+  /** The first row, with a stray `_metadata` key. Much quicker than `all`. */
+  get(parameters: readonly unknown[]): unknown;
   run(parameters: readonly unknown[]): { changes: number; lastInsertRowid: number | bigint };
   iterate(parameters: readonly unknown[]): IterableIterator<unknown>;
 }>;
@@ -48,6 +50,7 @@ export class Database {
     const statement: Statement = {
       reader: native.reader,
       all: (parameters) => native.all(bindable(parameters)),
+      get: (parameters) => native.get(bindable(parameters)),
       run: (parameters) => native.run(bindable(parameters)),
       iterate: (parameters) => native.iterate(bindable(parameters)),
     };

@@ -48,6 +48,8 @@ export class SqliteStore implements Store {
   readonly #disk: DiskSync;
   readonly #changes: ChangeLog;
   #version: number;
+  /** Nearly every write follows its caller's read of the same object. */
+  #lastRead: Readonly<{ key: string[]; object: Resource | undefined }> | undefined;
 
   constructor(path: string) {
     this.#database = openDatabase(path, migrations);
@@ -108,10 +110,13 @@ export class SqliteStore implements Store {
   }
 
   #read(ref: Ref): Resource | undefined {
-    const [row] = this.#database
+    const key = keyOf(ref);
+    if (sameJson(key, this.#lastRead?.key)) return this.#lastRead?.object;
+    const row = this.#database
       .prepare("select body from resources where kind = ? and namespace = ? and name = ?")
-      .all(keyOf(ref));
-    return row === undefined ? undefined : objectIn(row);
+      .get(key);
+    this.#lastRead = { key, object: row === undefined ? undefined : objectIn(row) };
+    return this.#lastRead.object;
   }
 
   #current(ref: Ref, ifVersion?: string): Resource {
@@ -136,6 +141,7 @@ export class SqliteStore implements Store {
     const text = JSON.stringify(object);
     const key = keyOf(refOf(kind, object));
     const database = this.#database;
+    this.#lastRead = undefined;
     database.transaction(() => {
       if (type === "DELETED") {
         database

@@ -21,7 +21,10 @@ export type Page = Readonly<{
 
 export type Change = Readonly<{ type: "ADDED" | "MODIFIED" | "DELETED"; object: Resource }>;
 
-/** Resources with Kubernetes' semantics. A write that has resolved is durable. */
+/**
+ * Resources with Kubernetes' semantics. A write that has resolved is durable. The objects that
+ * it hands out may be shared, so nobody changes one.
+ */
 export interface Store {
   get(ref: Ref): Promise<Resource | undefined>;
   /** In the order of namespace and name. */
@@ -55,11 +58,11 @@ export function refOf(kind: KindName, { metadata }: Resource): Ref {
 export async function* pagesOf(
   store: Pick<Store, "list">,
   kind: KindName,
-  options: ListOptions = {},
+  { namespace, limit = 500, cursor: start }: ListOptions = {},
 ): AsyncGenerator<Page> {
-  let cursor: string | undefined;
+  let cursor = start;
   do {
-    const page = await store.list(kind, { limit: 500, ...options, cursor });
+    const page = await store.list(kind, { namespace, limit, cursor });
     cursor = page.cursor;
     yield page;
   } while (cursor);

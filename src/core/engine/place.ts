@@ -33,9 +33,10 @@ export function place<T extends Terms>(
 
   if (earlier !== undefined) {
     // A batch ends with a call for alternates, in which the last host may be full and not offered.
-    const stands = offer
-      ? workload.batchSize > 1 || offer.names.includes(earlier)
-      : answer.first?.name === earlier;
+    const isForAlternates = offer && workload.batchSize > 1;
+    const stands =
+      isForAlternates ||
+      (answer.first ? answer.first.name === earlier : offer?.names.includes(earlier));
     if (stands) return { ...answer, claim: { state: "kept", host: earlier } };
   }
   if (!answer.first) {

@@ -19,6 +19,7 @@ export type Rule<T extends Terms> = Readonly<{
   label: string;
   role: "filter" | "guard";
   reasons: Reasons;
+  byLikeness: boolean;
   judgeLive: Judge<T>;
   judgeOthers: Judge<T>;
 }>;
@@ -67,7 +68,8 @@ export function prepareRule<T extends Terms>(
     drop: (host) => (host.state === "stale" ? stale : unknown),
   };
   const judgeOthers = fates[step.withoutData ?? "keep"] ?? (() => pass);
-  return { label, role, reasons: step.reasons ?? {}, judgeLive: judge, judgeOthers };
+  const { reasons = {}, byLikeness = false } = step;
+  return { label, role, reasons, byLikeness, judgeLive: judge, judgeOthers };
 }
 
 const verdictKinds: ReadonlySet<unknown> = new Set(["pass", "unchecked", "never", "not-now"]);

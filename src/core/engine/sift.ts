@@ -1,8 +1,8 @@
-import { pass, type Rejection, type Unchecked } from "../ledger/verdict.ts";
 import { CandidateList, type Candidates } from "./candidates.ts";
+import { Examiner } from "./examiner.ts";
 import { explainedHosts } from "./explanation.ts";
 import { Shortlist } from "./rank.ts";
-import { checkVerdict, type Rule, RuleFailure } from "./rules.ts";
+import type { Rule } from "./rules.ts";
 import type { HostOf, Terms } from "./step.ts";
 import { type RefusalList, Tally } from "./tally.ts";
 
@@ -13,55 +13,6 @@ export type Sifted<T extends Terms> = Readonly<{
   tally: Tally<T>;
   nearestMisses: readonly HostOf<T>[];
 }>;
-
-/** Judges one host at a time, and keeps what it found in fields: a pass allocates nothing. */
-class Examiner<T extends Terms> {
-  rule: Rule<T> | undefined;
-  rejection: Rejection | undefined;
-  /** The lower, the nearer the host came to passing. */
-  distance = 0;
-  readonly caveats: (readonly [Rule<T>, Unchecked])[] = [];
-  readonly #rules: readonly Rule<T>[];
-
-  constructor(rules: readonly Rule<T>[]) {
-    this.#rules = rules;
-  }
-
-  /** Goes on after a `not-now`, since a host that fails a later rule for good is a `never`. */
-  examine(host: HostOf<T>): void {
-    const rules = this.#rules;
-    const isLive = host.state === "live";
-    this.rejection = undefined;
-    if (this.caveats.length > 0) this.caveats.length = 0;
-    let at = 0;
-    try {
-      for (; at < rules.length; at++) {
-        const rule = rules[at];
-        if (!rule) continue;
-        const answer = isLive ? rule.judgeLive(host) : rule.judgeOthers(host);
-        if (answer === pass) continue;
-        const verdict = checkVerdict(answer);
-        if (verdict.kind === "unchecked") this.caveats.push([rule, verdict]);
-        else if (verdict.kind !== "pass" && this.#reject(rule, verdict, at)) return;
-      }
-    } catch (error) {
-      throw new RuleFailure(rules[at]?.label ?? "", error);
-    }
-  }
-
-  /** Returns whether that settles it. */
-  #reject(rule: Rule<T>, rejection: Rejection, at: number): boolean {
-    const isFinal = rejection.kind === "never";
-    if (isFinal || !this.rejection) {
-      this.rule = rule;
-      this.rejection = rejection;
-      this.distance = rejection.gap + (isFinal ? 2 * (2 * this.#rules.length - at) : 0);
-    } else {
-      this.distance += 1;
-    }
-    return isFinal;
-  }
-}
 
 export function sift<T extends Terms>(
   rules: readonly Rule<T>[],

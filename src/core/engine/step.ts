@@ -73,6 +73,11 @@ type FilterTraits = Readonly<{
    * and `judge` asks the filter as for any other.
    */
   withoutData?: "keep" | "drop" | "judge";
+  /**
+   * A promise that it reads nothing of a host but its zone, traits, facts and `closed`. It is
+   * then asked once for all the hosts that agree in those.
+   */
+  byLikeness?: boolean;
 }>;
 
 export type FilterDefinition<Params, T extends Terms> = FilterTraits &
@@ -133,6 +138,7 @@ export function stepKit<T extends Terms>() {
       return defineStep("filter", definition, (params) => ({
         reasons: definition.reasons,
         withoutData: definition.withoutData,
+        byLikeness: definition.byLikeness,
         accounting: definition.accounting?.(params),
         prepare: (workload, context) => definition.prepare(params, workload, context),
       }));

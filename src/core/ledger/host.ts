@@ -30,7 +30,10 @@ type Identity<Facts> = Readonly<{
   traits: ReadonlySet<string>;
   /** By id, each with its share of `used` where the host reports that. */
   workloads: ReadonlyMap<string, Amounts | undefined>;
-  /** Whatever else the host's domain knows. */
+  /**
+   * Whatever else the host's domain knows. Hosts may share one such record only if they also
+   * agree in zone, traits and `closed`.
+   */
   facts: Facts;
 }>;
 
