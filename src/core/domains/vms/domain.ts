@@ -75,7 +75,9 @@ export const vmDomain: Domain<VmTerms> = {
   matchesWorkload: ({ value }, { flavor, vmware }) =>
     typeof value === "string" ? flavor.includes(value) : vmware === value,
   matchesHost({ subject, value }, { traits, facts }) {
-    const texts = subject === "trait" ? [...traits] : [facts.capabilities.get("hypervisor_type")];
-    return texts.some((text) => text?.includes(value));
+    if (subject !== "trait")
+      return facts.capabilities.get("hypervisor_type")?.includes(value) ?? false;
+    for (const trait of traits) if (trait.includes(value)) return true;
+    return false;
   },
 };

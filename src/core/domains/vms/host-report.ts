@@ -52,7 +52,7 @@ export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
       status.instances?.map(({ id, resources }) => [id, resources && sharedAmounts(resources)]),
     ),
     facts,
-    ...withPoolsOfCells(extentOf(status, spec?.overcommit ?? {}), cells),
+    ...extentOf(withPoolsOfCells(status, cells), spec?.overcommit ?? {}),
     cells,
   };
 }
@@ -102,18 +102,17 @@ function impliedRatios({ capacity = nothing, effectiveCapacity = nothing }: Repo
 }
 
 /** A host has the page pools and dedicated CPUs of its cells, even if only they list them. */
-function withPoolsOfCells(host: Extent, cells: readonly Extent[]): Extent {
-  const isMissing = ([resource]: [string, number]) =>
-    (isPool(resource) || resource === dedicatedCpu) && !Object.hasOwn(host.capacity, resource);
-  const completed = (part: keyof Extent) => {
+function withPoolsOfCells(host: Reported, cells: readonly Extent[]): Reported {
+  const completed = (own: Amounts | undefined, part: keyof Extent) => {
     const ofCells = cells.reduce((sum, cell) => plus(sum, cell[part]), nothing);
-    const missing = Object.entries(ofCells).filter(isMissing);
-    return missing.length > 0 ? { ...Object.fromEntries(missing), ...host[part] } : host[part];
+    const pools = Object.entries(ofCells).filter(([name]) => isPool(name) || name === dedicatedCpu);
+    if (pools.length === 0) return own;
+    return { ...Object.fromEntries(pools), ...withPlainPoolNames(own ?? nothing) };
   };
   return {
-    physical: completed("physical"),
-    capacity: completed("capacity"),
-    used: completed("used"),
+    capacity: completed(host.capacity, "physical"),
+    effectiveCapacity: host.effectiveCapacity,
+    allocation: completed(host.allocation, "used"),
   };
 }
 

@@ -63,11 +63,12 @@ function hint({ scheduler_hints }: Spec, key: string): string | undefined {
   return typeof first === "string" && first !== "" ? first : undefined;
 }
 
+const hintedIntent = knownIntent.exclude(["live_migration", "move"]).catch("create");
+
 function intentOf({ spec, rebuild, resize, live, reservation }: NovaBody): Intent {
   const checkType = hint(spec, "_nova_check_type");
   if (checkType === "live_migrate") return "live_migration";
-  if (checkType)
-    return knownIntent.exclude(["live_migration", "move"]).catch("create").parse(checkType);
+  if (checkType) return hintedIntent.parse(checkType);
   if (rebuild) return "rebuild";
   if (resize) return "resize";
   if (live) return "live_migration";

@@ -47,6 +47,7 @@ export function slotOf(reservation: Reservation): Slot | undefined {
   return {
     id: metadata.name,
     type: spec.type,
+    // The weighers rely on the actual host coming last.
     hosts: [...new Set([spec.targetHost, status?.host])].flatMap((host) => host || []),
     size: spec.resources ?? nothing,
     keys: isReady ? keysOf(reservation) : [],

@@ -99,6 +99,8 @@ export type VmHostFacts = Readonly<{
   reportsTraits: boolean;
   /** By id and by name. Undefined if it reports none. */
   aggregates: ReadonlySet<string> | undefined;
+  /** False if it lists none, or one by name alone, since Nova asks for aggregates by id. */
+  knowsAggregateIds: boolean;
   allowedProjects: ReadonlySet<string> | undefined;
   /** The projects that its aggregates are set aside for, if any is. */
   tenants: ReadonlySet<string> | undefined;

@@ -1,6 +1,7 @@
 import { never, pass, unchecked, type Verdict } from "../../../ledger/verdict.ts";
 import { requirementTest } from "../extra-spec-operators.ts";
 import { defineFilter, type VmHostFacts } from "../vm.ts";
+import { remembered } from "./remembered.ts";
 
 const prefix = "capabilities:";
 
@@ -38,15 +39,8 @@ const capabilitiesFilter = (name: string, summary: string) =>
         return (vetted ? unchecked : never)("capability-unknown", { key: unreported.join(", ") });
       }
 
-      const verdicts = new Map<VmHostFacts, Verdict>();
-      return ({ facts }) => {
-        let verdict = verdicts.get(facts);
-        if (!verdict) {
-          verdict = judge(facts);
-          verdicts.set(facts, verdict);
-        }
-        return verdict;
-      };
+      const verdictOn = remembered(judge);
+      return ({ facts }) => verdictOn(facts);
     },
   });
 

@@ -25,7 +25,8 @@ export const enoughCapacity = defineFilter({
     if (isRebuild(vm)) return undefined;
     // A VM without a size would fit anywhere, any number of times.
     const resource = ["cpu", "memory"].find((name) => amountOf(vm.resources, name) === 0);
-    if (resource) return () => never("no-size", { resource });
+    const sizeless = resource && never("no-size", { resource });
+    if (sizeless) return () => sizeless;
 
     const copies = copiesNeeded(vm, fleet);
     if (copies > 1) note(`the affinity group needs room for ${copies} such VMs on one host`);

@@ -1,5 +1,6 @@
 import { never, pass } from "../../../ledger/verdict.ts";
-import { defineFilter, isInternal } from "../vm.ts";
+import { defineFilter, isInternal, type VmHostFacts } from "../vm.ts";
+import { remembered } from "./remembered.ts";
 
 export const requestedDestination = defineFilter({
   name: "filter_requested_destination",
@@ -9,26 +10,25 @@ export const requestedDestination = defineFilter({
     "not-requested": "is not the requested host {wanted}",
     "outside-aggregate": "is not in aggregate {wanted}",
     "forbidden-aggregate": "is in the forbidden aggregate {aggregate}",
-    "no-aggregates": "reports no aggregates, and the request names some",
+    "no-aggregates": "does not report the ids of its aggregates, and {wanted} is wanted",
   },
   prepare(_, vm, { noData }) {
     const { requestedHosts, requiredAggregates, forbiddenAggregates } = vm;
     const wishes = requestedHosts.length + requiredAggregates.length + forbiddenAggregates.length;
     if (isInternal(vm) || wishes === 0) return undefined;
     const notRequested = never("not-requested", { wanted: requestedHosts.join(" or ") });
-    const unreported = requiredAggregates.length > 0 ? noData("no-aggregates") : pass;
-    const required = requiredAggregates.map((choice) => ({
-      choice,
-      outside: never("outside-aggregate", { wanted: choice.join(" or ") }),
-    }));
-    return ({ name, facts: { aggregates } }) => {
-      if (requestedHosts.length > 0 && !requestedHosts.includes(name)) return notRequested;
-      if (!aggregates) return unreported;
-      for (const { choice, outside } of required) {
-        if (!choice.some((id) => aggregates.has(id))) return outside;
-      }
-      const aggregate = forbiddenAggregates.find((id) => aggregates.has(id));
-      return aggregate === undefined ? pass : never("forbidden-aggregate", { aggregate });
-    };
+    const byAggregates = remembered(({ aggregates, knowsAggregateIds }: VmHostFacts) => {
+      const isIn = (id: string) => aggregates?.has(id);
+      const aggregate = forbiddenAggregates.find(isIn);
+      if (aggregate !== undefined) return never("forbidden-aggregate", { aggregate });
+      const wanted = requiredAggregates.find((choice) => !choice.some(isIn))?.join(" or ");
+      if (wanted === undefined) return pass;
+      if (knowsAggregateIds) return never("outside-aggregate", { wanted });
+      return noData("no-aggregates", { wanted });
+    });
+    return ({ name, facts }) =>
+      requestedHosts.length > 0 && !requestedHosts.includes(name)
+        ? notRequested
+        : byAggregates(facts);
   },
 });

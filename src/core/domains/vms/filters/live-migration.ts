@@ -1,6 +1,7 @@
 import { hostNamed } from "../../../ledger/fleet.ts";
 import { never, pass } from "../../../ledger/verdict.ts";
-import { defineFilter } from "../vm.ts";
+import { defineFilter, type VmHostFacts } from "../vm.ts";
+import { remembered } from "./remembered.ts";
 
 const mustMatch = [
   ["cpuModes", "CPU mode"],
@@ -15,22 +16,28 @@ export const liveMigratable = defineFilter({
   reasons: {
     "other-architecture": "is {arch}, and the source is {sourceArch}",
     "lacks-source-feature": "lacks the {what} {name} of the source",
+    "not-comparable": "cannot be compared with the source: one of them reports no {what}",
   },
-  prepare(_, { intent, source: sourceName }, { fleet }) {
+  prepare(_, { intent, source: sourceName }, { fleet, noData }) {
     if (intent !== "live_migration" || !sourceName) return undefined;
     const source = hostNamed(fleet, sourceName)?.facts;
     if (!source) throw new Error(`the source host ${sourceName} has no Hypervisor`);
-    const sourceArch = source.capabilities.get("cpu_arch") ?? "unknown";
-    return ({ facts }) => {
-      if (facts === source) return pass;
-      const arch = facts.capabilities.get("cpu_arch") ?? "unknown";
-      if (arch !== sourceArch) return never("other-architecture", { arch, sourceArch });
-      for (const [list, what] of mustMatch) {
-        for (const name of source[list]) {
-          if (!facts[list].has(name)) return never("lacks-source-feature", { what, name });
-        }
+    const sourceArch = source.capabilities.get("cpu_arch");
+    const verdictOn = remembered((target: VmHostFacts) => {
+      const arch = target.capabilities.get("cpu_arch");
+      if (arch && sourceArch && arch !== sourceArch) {
+        return never("other-architecture", { arch, sourceArch });
       }
-      return pass;
-    };
+      // A host without an agent lists nothing at all, which is not to say that it has nothing.
+      const isSilent = mustMatch.every(([list]) => target[list].size === 0);
+      for (const [list, what] of mustMatch) {
+        const name = [...source[list]].find((it) => !target[list].has(it));
+        if (name === undefined) continue;
+        if (isSilent) return noData("not-comparable", { what });
+        return never("lacks-source-feature", { what, name });
+      }
+      return arch === sourceArch ? pass : noData("not-comparable", { what: "architecture" });
+    });
+    return ({ facts }) => verdictOn(facts);
   },
 });

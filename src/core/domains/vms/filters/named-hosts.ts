@@ -17,10 +17,11 @@ export const hostInstructions = defineFilter({
       .map((names) => new Set(names.map((name) => name.toLowerCase())));
     if (ignoredHosts.length === 0 && forced.length === 0) return undefined;
     const ignored = new Set(ignoredHosts);
-    const notForced = never("not-forced");
+    const [ruledOut, notForced] = [never("ignored"), never("not-forced")];
     return ({ name }) => {
-      if (ignored.has(name)) return never("ignored");
-      return forced.every((names) => names.has(name.toLowerCase())) ? pass : notForced;
+      if (ignored.has(name)) return ruledOut;
+      for (const names of forced) if (!names.has(name.toLowerCase())) return notForced;
+      return pass;
     };
   },
 });
@@ -33,6 +34,7 @@ export const excludeHosts = defineFilter({
   reasons: { excluded: "is excluded by the pipeline" },
   prepare({ excludedHosts }) {
     const excluded = new Set(excludedHosts);
-    return ({ name }) => (excluded.has(name) ? never("excluded") : pass);
+    const rejection = never("excluded");
+    return ({ name }) => (excluded.has(name) ? rejection : pass);
   },
 });

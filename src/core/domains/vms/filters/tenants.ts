@@ -35,6 +35,8 @@ function tenantFilter({ name, summary, needsProject, tenantsOf }: TenantRule) {
   return defineFilter({
     name,
     summary,
+    // Who may use a host is configuration, and holds while the host's figures are missing.
+    withoutData: "judge",
     reasons: { "other-projects-only": "is set aside for other projects" },
     prepare(_, vm) {
       const { project = "" } = vm;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { FilterContext, Judge } from "../../../engine/step.ts";
-import { never, pass } from "../../../ledger/verdict.ts";
+import { never, notNow, pass, type Verdict } from "../../../ledger/verdict.ts";
+import { disabledTrait } from "../host-facts.ts";
 import { defineFilter, isOwnerless, type VmTerms } from "../vm.ts";
 
 const reasons = {
@@ -20,14 +21,24 @@ function traitTest(
     missing: never("missing-trait", { trait }),
     unreported: noData("no-traits", { trait }),
   }));
-  const bans = forbidden.map((trait) => ({ trait, present: never("forbidden-trait", { trait }) }));
+  const bans = forbidden.map((trait) => ({
+    trait,
+    // Nova forbids this one in every request, and it goes when the service is enabled again.
+    present: (trait === disabledTrait ? notNow : never)("forbidden-trait", { trait }),
+  }));
   return ({ traits, facts }) => {
-    for (const { trait, present } of bans) if (traits.has(trait)) return present;
+    let verdict: Verdict = pass;
     for (const { trait, missing, unreported } of needs) {
       if (traits.has(trait)) continue;
-      return facts.reportsTraits || unreported.kind === "never" ? missing : unreported;
+      if (facts.reportsTraits || unreported.kind === "never") return missing;
+      if (verdict === pass) verdict = unreported;
     }
-    return pass;
+    for (const { trait, present } of bans) {
+      if (!traits.has(trait)) continue;
+      if (present.kind === "never") return present;
+      verdict = present;
+    }
+    return verdict;
   };
 }
 

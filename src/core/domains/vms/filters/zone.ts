@@ -1,5 +1,6 @@
 import { never, pass } from "../../../ledger/verdict.ts";
 import { defineFilter } from "../vm.ts";
+import { remembered } from "./remembered.ts";
 
 export const correctZone = defineFilter({
   name: "filter_correct_az",
@@ -12,9 +13,10 @@ export const correctZone = defineFilter({
   prepare(_, { zone: wanted }, { noData }) {
     if (!wanted) return undefined;
     const unlabelled = noData("no-zone", { wanted });
+    const elsewhere = remembered((zone: string) => never("wrong-zone", { zone, wanted }));
     return ({ zone }) => {
       if (zone === undefined) return unlabelled;
-      return zone === wanted ? pass : never("wrong-zone", { zone, wanted });
+      return zone === wanted ? pass : elsewhere(zone);
     };
   },
 });

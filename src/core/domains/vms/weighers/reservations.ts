@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { amountOf } from "../../../ledger/amounts.ts";
-import type { Vacancy } from "../../../ledger/fleet.ts";
+import type { Fleet, Vacancy } from "../../../ledger/fleet.ts";
 import {
   commitmentKeys,
   evacuationKey,
@@ -9,6 +9,11 @@ import {
   flavorGroupOf,
 } from "../slots.ts";
 import { defineWeigher } from "../vm.ts";
+
+/** A slot that is moving holds two hosts, and counts where it stands: on the last of them. */
+function standing(fleet: Fleet, key: string): Vacancy[] {
+  return fleet.vacanciesFor(key).filter(({ slot, host }) => host === slot.hosts.at(-1));
+}
 
 function countByHost(vacancies: readonly Vacancy[]): ReadonlyMap<string, number> {
   const counts = new Map<string, number>();
@@ -25,7 +30,7 @@ export const failoverEvacuation = defineWeigher({
   }),
   prepare({ failoverHostWeight, defaultHostWeight }, { id, intent }, { fleet }) {
     if (intent !== "evacuate") return undefined;
-    const hosts = countByHost(fleet.vacanciesFor(evacuationKey(id)));
+    const hosts = countByHost(standing(fleet, evacuationKey(id)));
     return ({ name }) => (hosts.has(name) ? failoverHostWeight : defaultHostWeight);
   },
 });
@@ -44,11 +49,11 @@ export const failoverConsolidation = defineWeigher({
     }),
   prepare({ totalCountWeight, sameSpecPenalty }, { intent, resourceGroup }, { fleet }) {
     if (intent !== "reserve_for_failover") return undefined;
-    const slots = fleet.vacanciesFor(failoverKey);
+    const slots = standing(fleet, failoverKey);
     if (slots.length === 0) return undefined;
     const all = countByHost(slots);
     const alike = countByHost(
-      resourceGroup ? fleet.vacanciesFor(failoverGroupKey(resourceGroup)) : [],
+      resourceGroup ? standing(fleet, failoverGroupKey(resourceGroup)) : [],
     );
     return ({ name }) =>
       (totalCountWeight * (all.get(name) ?? 0) - sameSpecPenalty * (alike.get(name) ?? 0)) /
@@ -69,7 +74,7 @@ export const committedReservation = defineWeigher({
     const needBytes = amountOf(vm.resources, "memory");
     const hosts = countByHost(
       commitmentKeys(vm, group)
-        .flatMap((key) => fleet.vacanciesFor(key))
+        .flatMap((key) => standing(fleet, key))
         .filter(({ vacant }) => amountOf(vacant, "memory") >= needBytes),
     );
     if (hosts.size === 0) return group ? () => defaultHostWeight : undefined;

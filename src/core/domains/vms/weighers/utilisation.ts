@@ -19,7 +19,8 @@ export const binpack = defineWeigher({
     const needCpuCount = amountOf(vm.resources, "cpu") * copies;
     const needBytes = amountOf(vm.resources, "memory") * copies;
     return ({ cpuCount, freeCpuCount, memoryBytes, freeBytes }) => {
-      let [sum, weights] = [0, 0];
+      let sum = 0;
+      let weights = 0;
       if (cpu > 0 && cpuCount > 0) {
         sum += cpu * ((cpuCount - freeCpuCount + needCpuCount) / cpuCount);
         weights += cpu;
@@ -43,11 +44,16 @@ export const preferSmallerHosts = defineWeigher({
     const memoryWeight = mostBytes > fewestBytes ? memory : 0;
     return ({ cpuCount, memoryBytes }) => {
       let sum = 0;
-      if (cpuWeight > 0) sum += cpuWeight * (1 - (cpuCount - fewestCpus) / (mostCpus - fewestCpus));
-      if (memoryWeight > 0) {
-        sum += memoryWeight * (1 - (memoryBytes - fewestBytes) / (mostBytes - fewestBytes));
+      let weights = 0;
+      if (cpuWeight > 0 && cpuCount > 0) {
+        sum += cpuWeight * (1 - (cpuCount - fewestCpus) / (mostCpus - fewestCpus));
+        weights += cpuWeight;
       }
-      return sum === 0 ? 0 : sum / (cpuWeight + memoryWeight);
+      if (memoryWeight > 0 && memoryBytes > 0) {
+        sum += memoryWeight * (1 - (memoryBytes - fewestBytes) / (mostBytes - fewestBytes));
+        weights += memoryWeight;
+      }
+      return weights > 0 ? sum / weights : 0;
     };
   },
 });
@@ -79,13 +85,14 @@ export const mostFree = defineWeigher({
 
 const shareOf = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
 
+/** A host that lacks a resource is not the smallest in it. */
 function sizeRange(hosts: readonly VmHost[]) {
   let [fewestCpus, fewestBytes] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
   let [mostCpus, mostBytes] = [0, 0];
   for (const { cpuCount, memoryBytes } of hosts) {
-    if (cpuCount < fewestCpus) fewestCpus = cpuCount;
+    if (cpuCount < fewestCpus && cpuCount > 0) fewestCpus = cpuCount;
     if (cpuCount > mostCpus) mostCpus = cpuCount;
-    if (memoryBytes < fewestBytes) fewestBytes = memoryBytes;
+    if (memoryBytes < fewestBytes && memoryBytes > 0) fewestBytes = memoryBytes;
     if (memoryBytes > mostBytes) mostBytes = memoryBytes;
   }
   return { fewestCpus, mostCpus, fewestBytes, mostBytes };
