@@ -55,7 +55,9 @@ export function prepareRule<T extends Terms>(
   const noData = (code: string, facts?: Facts): Verdict =>
     trustCaller && workload.vetted ? unchecked(code, facts) : never(code, facts);
   let judge: Judge<T> | undefined;
+  let byLikeness: boolean;
   try {
+    byLikeness = step.byLikeness?.(workload) ?? false;
     judge = step.prepare(workload, { ...context, noData });
   } catch (error) {
     throw new RuleFailure(label, error);
@@ -68,8 +70,7 @@ export function prepareRule<T extends Terms>(
     drop: (host) => (host.state === "stale" ? stale : unknown),
   };
   const judgeOthers = fates[step.withoutData ?? "keep"] ?? (() => pass);
-  const { reasons = {}, byLikeness = false } = step;
-  return { label, role, reasons, byLikeness, judgeLive: judge, judgeOthers };
+  return { label, role, reasons: step.reasons ?? {}, byLikeness, judgeLive: judge, judgeOthers };
 }
 
 const verdictKinds: ReadonlySet<unknown> = new Set(["pass", "unchecked", "never", "not-now"]);

@@ -66,7 +66,7 @@ type Definition<Params, Context, PerHost, T extends Terms> = Readonly<{
   prepare(params: Params, workload: T["workload"], context: Context): PerHost | undefined;
 }>;
 
-type FilterTraits = Readonly<{
+type FilterTraits<T extends Terms> = Readonly<{
   reasons?: Reasons;
   /**
    * The fate of a host that is not live. `keep` is the default, `drop` gives it `noData`,
@@ -74,13 +74,13 @@ type FilterTraits = Readonly<{
    */
   withoutData?: "keep" | "drop" | "judge";
   /**
-   * A promise that it reads nothing of a host but its zone, traits, facts and `closed`. It is
-   * then asked once for all the hosts that agree in those.
+   * True if, for this workload, it reads nothing of a host but its zone, traits, facts and
+   * `closed`. It is then asked once for all the hosts that agree in those.
    */
-  byLikeness?: boolean;
+  byLikeness?: ((workload: T["workload"]) => boolean) | undefined;
 }>;
 
-export type FilterDefinition<Params, T extends Terms> = FilterTraits &
+export type FilterDefinition<Params, T extends Terms> = FilterTraits<T> &
   Definition<Params, FilterContext<T>, Judge<T>, T> &
   Readonly<{ accounting?(params: Params): Accounting }>;
 
@@ -105,7 +105,7 @@ export type Step<Role, Use> = Readonly<{
   bind(params: unknown, at: Path): Checked<Use>;
 }>;
 
-export type BoundFilter<T extends Terms> = Bound<FilterContext<T>, Judge<T>, T> & FilterTraits;
+export type BoundFilter<T extends Terms> = Bound<FilterContext<T>, Judge<T>, T> & FilterTraits<T>;
 export type BoundWeigher<T extends Terms> = Bound<WeigherContext<T>, Weigh<T>, T>;
 export type Filter<T extends Terms> = Step<"filter", BoundFilter<T>>;
 export type Weigher<T extends Terms> = Step<"weigher", BoundWeigher<T>>;

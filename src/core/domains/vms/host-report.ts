@@ -30,28 +30,40 @@ function shared<Input, Output>(build: (input: Input) => Output): (input: Input) 
 }
 
 const sharedTraits = shared((traits: string[]): ReadonlySet<string> => new Set(traits));
-const sharedFacts = shared(indexFacts);
 const sharedAmounts = shared(withPlainPoolNames);
-const sharedText = shared((text: string) => text);
+
+type Looks = Readonly<{
+  listed: ReturnType<typeof listFacts>;
+  zone: string | undefined;
+  traits: string[];
+  isBeingDeleted: boolean;
+}>;
+
+/** All that like hosts have in common. The engine knows them by their one `facts` record. */
+const likeness = shared(({ listed, zone, traits, isBeingDeleted }: Looks) => {
+  const facts = indexFacts(listed);
+  const closed = isBeingDeleted ? "it is being deleted" : whyClosed(facts);
+  return { facts, zone, closed, traits: sharedTraits(traits.sort()) };
+});
 
 export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
   const { metadata, spec, status = {} } = hypervisor;
-  const facts = sharedFacts(listFacts(hypervisor));
   const reportedCells = status.cells ?? [];
   const ratios = { ...impliedRatios(status), ...spec?.overcommit };
   const cells = reportedCells.map((cell) => ({ id: cell.cellID, ...extentOf(cell, ratios) }));
-  const zone = metadata.labels?.[zoneLabel];
   return {
     name: metadata.name,
     state: stateOf(status),
-    closed: whyClosed(hypervisor, facts),
-    zone: zone ? sharedText(zone) : undefined,
+    ...likeness({
+      listed: listFacts(hypervisor),
+      zone: metadata.labels?.[zoneLabel] || undefined,
+      traits: traitsOf(hypervisor),
+      isBeingDeleted: metadata.deletionTimestamp !== undefined,
+    }),
     labels: new Map(Object.entries(metadata.labels ?? {})),
-    traits: sharedTraits(traitsOf(hypervisor).sort()),
     workloads: new Map(
       status.instances?.map(({ id, resources }) => [id, resources && sharedAmounts(resources)]),
     ),
-    facts,
     ...extentOf(withPoolsOfCells(status, cells), spec?.overcommit ?? {}),
     cells,
   };
@@ -65,8 +77,7 @@ function stateOf(status: Status): HostState {
   return findCondition(status, "LibVirtConnection")?.status === "False" ? "stale" : "live";
 }
 
-function whyClosed({ metadata }: Hypervisor, facts: VmHostFacts): string | undefined {
-  if (metadata.deletionTimestamp) return "it is being deleted";
+function whyClosed(facts: VmHostFacts): string | undefined {
   if (facts.maintenance) return `maintenance is ${facts.maintenance}`;
   return facts.isServiceDisabled ? "its compute service is disabled" : facts.failingCondition;
 }
@@ -118,6 +129,7 @@ function withPoolsOfCells(host: Reported, cells: readonly Extent[]): Reported {
 
 /** `hugepages-2048Ki` and `hugepages-2Mi` are one pool. */
 function withPlainPoolNames(amounts: Amounts): Amounts {
+  if (!Object.keys(amounts).some(isPool)) return amounts;
   const plain: Record<string, number> = {};
   for (const [resource, amount] of Object.entries(amounts)) {
     const pageBytes = pageBytesOf(resource);

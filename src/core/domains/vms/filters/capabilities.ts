@@ -1,7 +1,6 @@
-import { never, pass, unchecked, type Verdict } from "../../../ledger/verdict.ts";
+import { never, pass, unchecked } from "../../../ledger/verdict.ts";
 import { requirementTest } from "../extra-spec-operators.ts";
-import { defineFilter, type VmHostFacts } from "../vm.ts";
-import { remembered } from "./remembered.ts";
+import { defineFilter } from "../vm.ts";
 
 const prefix = "capabilities:";
 
@@ -10,6 +9,7 @@ const capabilitiesFilter = (name: string, summary: string) =>
     name,
     summary,
     withoutData: "drop",
+    byLikeness: () => true,
     reasons: {
       "capability-differs": "has {key} {value}, and the flavor asks for {requirement}",
       "capability-unknown": "does not report {key}",
@@ -24,9 +24,11 @@ const capabilitiesFilter = (name: string, summary: string) =>
         }));
       if (requirements.length === 0) return undefined;
 
-      function judge({ capabilities }: VmHostFacts): Verdict {
+      const counted = new Set(["QEMU", "CH"]);
+      return ({ facts: { capabilities } }) => {
         const type = capabilities.get("hypervisor_type") ?? "unknown";
-        if (type !== "QEMU" && type !== "CH") {
+        if (!counted.has(type)) {
+          counted.add(type);
           count("filter_capabilities_unknown_hypervisor_type", { hypervisor_type: type });
         }
         const unreported: string[] = [];
@@ -37,10 +39,7 @@ const capabilitiesFilter = (name: string, summary: string) =>
         }
         if (unreported.length === 0) return pass;
         return (vetted ? unchecked : never)("capability-unknown", { key: unreported.join(", ") });
-      }
-
-      const verdictOn = remembered(judge);
-      return ({ facts }) => verdictOn(facts);
+      };
     },
   });
 

@@ -1,11 +1,11 @@
 import { never, pass } from "../../../ledger/verdict.ts";
-import { defineFilter, isInternal, type VmHostFacts } from "../vm.ts";
-import { remembered } from "./remembered.ts";
+import { defineFilter, isInternal } from "../vm.ts";
 
 export const requestedDestination = defineFilter({
   name: "filter_requested_destination",
   summary: "Obeys the host, node, `aggregates` and `forbidden_aggregates` of the destination.",
   withoutData: "judge",
+  byLikeness: (vm) => vm.requestedHosts.length === 0,
   reasons: {
     "not-requested": "is not the requested host {wanted}",
     "outside-aggregate": "is not in aggregate {wanted}",
@@ -17,7 +17,8 @@ export const requestedDestination = defineFilter({
     const wishes = requestedHosts.length + requiredAggregates.length + forbiddenAggregates.length;
     if (isInternal(vm) || wishes === 0) return undefined;
     const notRequested = never("not-requested", { wanted: requestedHosts.join(" or ") });
-    const byAggregates = remembered(({ aggregates, knowsAggregateIds }: VmHostFacts) => {
+    return ({ name, facts: { aggregates, knowsAggregateIds } }) => {
+      if (requestedHosts.length > 0 && !requestedHosts.includes(name)) return notRequested;
       const isIn = (id: string) => aggregates?.has(id);
       const aggregate = forbiddenAggregates.find(isIn);
       if (aggregate !== undefined) return never("forbidden-aggregate", { aggregate });
@@ -25,10 +26,6 @@ export const requestedDestination = defineFilter({
       if (wanted === undefined) return pass;
       if (knowsAggregateIds) return never("outside-aggregate", { wanted });
       return noData("no-aggregates", { wanted });
-    });
-    return ({ name, facts }) =>
-      requestedHosts.length > 0 && !requestedHosts.includes(name)
-        ? notRequested
-        : byAggregates(facts);
+    };
   },
 });

@@ -6,6 +6,7 @@ export const imageProperties = defineFilter({
   name: "filter_image_properties",
   summary: "Keeps an image for `vmware` or `baremetal` off the hosts that have a Hypervisor.",
   withoutData: "judge",
+  byLikeness: () => true,
   reasons: { "image-needs-other-hypervisor": "runs KVM, and the image is for {type}" },
   prepare(_, vm, { count }) {
     if (isInternal(vm)) return undefined;

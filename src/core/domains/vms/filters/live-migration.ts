@@ -1,7 +1,6 @@
 import { hostNamed } from "../../../ledger/fleet.ts";
 import { never, pass } from "../../../ledger/verdict.ts";
-import { defineFilter, type VmHostFacts } from "../vm.ts";
-import { remembered } from "./remembered.ts";
+import { defineFilter } from "../vm.ts";
 
 const mustMatch = [
   ["cpuModes", "CPU mode"],
@@ -13,6 +12,7 @@ export const liveMigratable = defineFilter({
   name: "filter_live_migratable",
   summary: "A live migration needs the source's architecture, CPU modes, features and devices.",
   withoutData: "drop",
+  byLikeness: () => true,
   reasons: {
     "other-architecture": "is {arch}, and the source is {sourceArch}",
     "lacks-source-feature": "lacks the {what} {name} of the source",
@@ -23,7 +23,7 @@ export const liveMigratable = defineFilter({
     const source = hostNamed(fleet, sourceName)?.facts;
     if (!source) throw new Error(`the source host ${sourceName} has no Hypervisor`);
     const sourceArch = source.capabilities.get("cpu_arch");
-    const verdictOn = remembered((target: VmHostFacts) => {
+    return ({ facts: target }) => {
       const arch = target.capabilities.get("cpu_arch");
       if (arch && sourceArch && arch !== sourceArch) {
         return never("other-architecture", { arch, sourceArch });
@@ -37,7 +37,6 @@ export const liveMigratable = defineFilter({
         return never("lacks-source-feature", { what, name });
       }
       return arch === sourceArch ? pass : noData("not-comparable", { what: "architecture" });
-    });
-    return ({ facts }) => verdictOn(facts);
+    };
   },
 });

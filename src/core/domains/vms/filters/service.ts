@@ -12,6 +12,7 @@ function closedBy(
     name,
     summary,
     withoutData,
+    byLikeness: () => true,
     reasons: { closed: "is closed: {why}" },
     prepare(_, vm) {
       if (isRebuild(vm)) return undefined;

@@ -37,6 +37,7 @@ function tenantFilter({ name, summary, needsProject, tenantsOf }: TenantRule) {
     summary,
     // Who may use a host is configuration, and holds while the host's figures are missing.
     withoutData: "judge",
+    byLikeness: () => true,
     reasons: { "other-projects-only": "is set aside for other projects" },
     prepare(_, vm) {
       const { project = "" } = vm;

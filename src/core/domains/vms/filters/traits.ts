@@ -46,6 +46,7 @@ export const requestedTraits = defineFilter({
   name: "filter_has_requested_traits",
   summary: "Needs every required trait and no forbidden one, of the flavor, image and request.",
   withoutData: "drop",
+  byLikeness: () => true,
   reasons,
   prepare: (_, vm, context) => traitTest(context, vm.requiredTraits, vm.forbiddenTraits),
 });
@@ -54,6 +55,7 @@ export const accelerators = defineFilter({
   name: "filter_has_accelerators",
   summary: "A flavor with `accel:device_profile` needs the trait `COMPUTE_ACCELERATORS`.",
   withoutData: "drop",
+  byLikeness: () => true,
   reasons,
   prepare: (_, { extraSpecs }, context) =>
     traitTest(context, "accel:device_profile" in extraSpecs ? ["COMPUTE_ACCELERATORS"] : []),
@@ -63,6 +65,7 @@ export const packedVirtqueue = defineFilter({
   name: "filter_packed_virtqueue",
   summary: "A flavor or image that names the packed ring needs `COMPUTE_NET_VIRTIO_PACKED`.",
   withoutData: "drop",
+  byLikeness: () => true,
   reasons,
   prepare(_, { extraSpecs, imageProperties }, context) {
     const asks =
@@ -80,6 +83,7 @@ export const externalCustomer = defineFilter({
     trait: z.string().min(1).default("CUSTOM_EXTERNAL_CUSTOMER_EXCLUSIVE"),
   }),
   withoutData: "drop",
+  byLikeness: () => true,
   reasons,
   prepare({ domainNamePrefixes, ignoredDomainNames, trait }, vm, context) {
     const { domainName } = vm;

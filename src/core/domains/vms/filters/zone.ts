@@ -1,11 +1,11 @@
 import { never, pass } from "../../../ledger/verdict.ts";
 import { defineFilter } from "../vm.ts";
-import { remembered } from "./remembered.ts";
 
 export const correctZone = defineFilter({
   name: "filter_correct_az",
   summary: "Keeps the hosts whose `topology.kubernetes.io/zone` label is the requested zone.",
   withoutData: "drop",
+  byLikeness: () => true,
   reasons: {
     "wrong-zone": "is in zone {zone}, not {wanted}",
     "no-zone": "has no zone label, and {wanted} is wanted",
@@ -13,10 +13,9 @@ export const correctZone = defineFilter({
   prepare(_, { zone: wanted }, { noData }) {
     if (!wanted) return undefined;
     const unlabelled = noData("no-zone", { wanted });
-    const elsewhere = remembered((zone: string) => never("wrong-zone", { zone, wanted }));
     return ({ zone }) => {
       if (zone === undefined) return unlabelled;
-      return zone === wanted ? pass : elsewhere(zone);
+      return zone === wanted ? pass : never("wrong-zone", { zone, wanted });
     };
   },
 });
