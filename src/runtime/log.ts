@@ -13,6 +13,13 @@ export function createLog(level: (typeof logLevels)[number]): Log {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
     },
-    pino.destination({ dest: 2, sync: false, maxLength: 16 * 2 ** 20 }),
+    // A write for each line would cost a tenth of a decision.
+    pino.destination({
+      dest: 2,
+      sync: false,
+      minLength: 8192,
+      periodicFlush: 100,
+      maxLength: 16 * 2 ** 20,
+    }),
   );
 }

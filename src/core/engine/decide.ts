@@ -8,7 +8,7 @@ import {
 } from "./explanation.ts";
 import { Hearing, type World } from "./hearing.ts";
 import type { Pipeline } from "./pipeline.ts";
-import { rank } from "./rank.ts";
+import { leader } from "./rank.ts";
 import type { Request } from "./request.ts";
 import { findingsOf, type Rule, RuleFailure } from "./rules.ts";
 import { scratch } from "./scratch.ts";
@@ -133,7 +133,7 @@ function lostFavourite<T extends Terms>(
   rules: readonly Rule<T>[],
   { hosts, weights }: Candidates<T["facts"]>,
 ): Miss | undefined {
-  const favourite = hosts[rank(weights, weights, 1)[0] ?? 0];
+  const favourite = hosts[leader(weights, weights) ?? 0];
   const miss = favourite && missOf(rules, favourite);
   return miss?.findings.length ? miss : undefined;
 }

@@ -177,6 +177,9 @@ export class Hearing<T extends Terms> {
 
 function highest(numbers: Float64Array): number {
   let best = Number.NEGATIVE_INFINITY;
-  for (let index = 0; index < numbers.length; index++) best = Math.max(best, numbers[index] ?? 0);
+  for (let index = 0; index < numbers.length; index++) {
+    const number = numbers[index] ?? 0;
+    if (number > best) best = number;
+  }
   return best;
 }

@@ -37,6 +37,20 @@ export function rank(scores: Float64Array, weights: Float64Array, count: number)
   return count <= 64 ? selectBest(scores, order, count) : sortAll(scores, order).slice(0, count);
 }
 
+/** The first of `rank`, in one tight pass. */
+export function leader(scores: Float64Array, weights: Float64Array): number | undefined {
+  let best = 0;
+  let bestScore = Number.NEGATIVE_INFINITY;
+  for (let index = 0; index < scores.length; index++) {
+    const score = scores[index] ?? 0;
+    if (score < bestScore) continue;
+    if (score === bestScore && (weights[index] ?? 0) <= (weights[best] ?? 0)) continue;
+    best = index;
+    bestScore = score;
+  }
+  return scores.length > 0 ? best : undefined;
+}
+
 function selectBest(scores: Float64Array, order: Order, count: number): number[] {
   const best = new Shortlist(count, order);
   let bar: number | undefined;
@@ -58,7 +72,8 @@ const scoreSpan = 2 ** 32;
  * key packs a rounded score and an index, and only runs that round alike are compared exactly.
  */
 function sortAll(scores: Float64Array, order: Order): number[] {
-  let [low, high] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
+  let low = Number.POSITIVE_INFINITY;
+  let high = Number.NEGATIVE_INFINITY;
   for (let index = 0; index < scores.length; index++) {
     const score = scores[index] ?? 0;
     if (score < low) low = score;

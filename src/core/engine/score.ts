@@ -20,7 +20,8 @@ export function weighAll<T extends Terms>(
 ): Float64Array {
   const shares = scratch.column(hosts.length);
   // Most weighers give most hosts the same activation, and tanh is the dearest step.
-  let [lastActivation, lastShare] = [0, 0];
+  let lastActivation = 0;
+  let lastShare = 0;
   for (let index = 0; index < hosts.length; index++) {
     const host = hosts[index];
     const activation = host?.state === "live" ? weigh(host, weights[index] ?? 0) : 0;

@@ -1,7 +1,7 @@
 import { CandidateList, type Candidates } from "./candidates.ts";
 import type { Explanation, RankedHost, StepReport } from "./explanation.ts";
 import type { Hearing } from "./hearing.ts";
-import { rank } from "./rank.ts";
+import { leader, rank } from "./rank.ts";
 import { findingsOf, type Rule, verdictOf } from "./rules.ts";
 import { type Column, sharesAt, total } from "./score.ts";
 import type { Sifted } from "./sift.ts";
@@ -93,7 +93,7 @@ export class Standings<T extends Terms> {
   }
 
   #winnerBy(columns: readonly Column<T>[]): number | undefined {
-    return rank(total(columns, this.#scores.length), this.#scored.weights, 1)[0];
+    return leader(total(columns, this.#scores.length), this.#scored.weights);
   }
 }
 
