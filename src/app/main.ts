@@ -10,7 +10,8 @@ import { releaseCommand } from "../features/placement/release-command.ts";
 import { statusCommand } from "../features/placement/status-command.ts";
 import { applyCommand } from "../features/resources/apply-command.ts";
 import { deleteCommand, getCommand } from "../features/resources/object-commands.ts";
-import { exitCodes, UsageError } from "../runtime/cli/command.ts";
+import { exitCodes, Refusal, UsageError } from "../runtime/cli/command.ts";
+import { adviceOn } from "../runtime/cli/connection.ts";
 import { complain, showProgress } from "../runtime/cli/terminal.ts";
 import { version } from "../runtime/version.ts";
 import { demoCommand } from "./demo/command.ts";
@@ -46,9 +47,10 @@ function report(error: unknown): number {
     complain(...error.message.split("\n").map((line) => `error: ${line}`));
     return exitCodes.usage;
   }
-  complain(`error: ${messageOf(error)}`);
+  const faults = error instanceof Refusal ? error.faults : [messageOf(error)];
+  complain(...faults.map((fault) => `error: ${fault}`));
   if (error instanceof Unreachable) {
-    complain("Start a server with `berth serve`, or name one with --server or BERTH_SERVER.");
+    complain(adviceOn(error));
     return exitCodes.unreachable;
   }
   return hasReason(error, "ServiceUnavailable") ? exitCodes.unreachable : exitCodes.refused;

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { isSendable, tokenLines } from "../runtime/cli/token-file.ts";
 import { type Caller, roles } from "../runtime/http/route.ts";
 
 const digestOf = (token: string) => createHash("sha256").update(token).digest("base64");
@@ -18,17 +19,19 @@ export class Tokens {
   /** Reads lines of `TOKEN [ROLE [HOST]]`. No error quotes a line: any word may be the token. */
   read(text: string, source: string): void {
     const before = this.size;
-    for (const [index, line] of text.split(/\r\n?|\n/).entries()) {
-      const words = line.replace(/(^|\s)#.*/, "").match(/\S+/g) ?? [];
-      const [token, roleName = "operator", host] = words;
-      if (!token) continue;
-      const fault = (message: string) => new Error(`${source}:${index + 1}: ${message}`);
+    for (const { line, token, rest } of tokenLines(text)) {
+      const [roleName = "operator", host] = rest;
+      const fault = (message: string) => new Error(`${source}:${line}: ${message}`);
       const role = roles.find((it) => it === roleName);
       if (!role) throw fault(`write TOKEN [ROLE [HOST]], with a role of ${roles.join(", ")}`);
-      if (words.length > 3 || (role === "agent") !== (host !== undefined)) {
+      if (rest.length > 2 || (role === "agent") !== (host !== undefined)) {
         throw fault("an agent's token, and no other, is followed by the name of its host");
       }
-      if (!/^[!-~]+$/.test(token)) throw fault("a token must be printable ASCII");
+      if (!isSendable(token)) throw fault("a token must be printable ASCII");
+      // Either would quietly make an operator's token: "$UNSET reader", and "token,reader".
+      if (roles.some((it) => token.split(/[,;:=]/).includes(it))) {
+        throw fault("write the token first, then a space, then its role");
+      }
       if (this.callerWith(token)) throw fault("this token is there twice");
       this.#callers.set(digestOf(token), { role, host });
     }

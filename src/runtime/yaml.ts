@@ -57,10 +57,20 @@ function parseYaml(text: string): ReturnType<typeof parseDocuments> {
       if (value !== null)
         documents.push({ value, lineOf: (path) => lineAt(offsetOf(document, path) ?? start) });
     } catch (failure) {
-      problems.push({ line: lineAt(error?.pos[0] ?? start), message: explain(messageOf(failure)) });
+      const line = lineAt(error?.pos[0] ?? start);
+      const pasted = error && pastingFault(text.slice(lineCounter.lineStarts[line - 1]));
+      problems.push({ line, message: pasted ?? explain(messageOf(failure)) });
     }
   }
   return { documents, problems };
+}
+
+/** Marks that pasted text brings along, for which the parser's own words point elsewhere. */
+function pastingFault(fromLine: string): string | undefined {
+  if (/^ *```/.test(fromLine)) return "this is a Markdown fence; remove the line";
+  if (/^\s*\/[/*]/.test(fromLine)) return "a comment starts with #, not with /";
+  if (/^.*\u00a0/.test(fromLine)) return "this line has a no-break space; type a plain one";
+  return undefined;
 }
 
 function explain(message: string): string {

@@ -8,17 +8,18 @@ import type { Server } from "../server.ts";
 import { demoFleet } from "./fleet.ts";
 
 const web = { id: "web", policy: "anti-affinity" };
+const project = "shop";
 
 const requests = [
-  { id: "web-1", resources: { cpu: 4, memory: "16Gi" }, zone: "az-a", group: web },
-  { id: "web-2", resources: { cpu: 4, memory: "16Gi" }, zone: "az-a", group: web },
+  { id: "web-1", project, resources: { cpu: 4, memory: "16Gi" }, zone: "az-a", group: web },
+  { id: "web-2", project, resources: { cpu: 4, memory: "16Gi" }, zone: "az-a", group: web },
   {
     id: "trainer",
     project: "research",
     resources: { cpu: 8, memory: "64Gi", "example.com/gpu": 1 },
   },
-  { id: "database", resources: { cpu: 24, memory: "192Gi" }, zone: "az-b", cells: 2 },
-  { id: "giant", resources: { cpu: 32, memory: "368Gi" }, zone: "az-b", cells: 1 },
+  { id: "database", project, resources: { cpu: 24, memory: "192Gi" }, zone: "az-b", cells: 2 },
+  { id: "giant", project, resources: { cpu: 32, memory: "368Gi" }, zone: "az-b", cells: 1 },
 ];
 
 const heading = (text: string): Line[] => ["", styled("cyan", `── ${text}`), ""];
@@ -54,8 +55,8 @@ export async function tour({ url, store, vms }: Server): Promise<Line[]> {
 
 export function nextSteps(berth: string, serverFlag: string): Line[] {
   const commands = [
-    "place --cpu 8 --memory 32Gi --zone az-c --pipeline spread",
-    "place --cpu 4 --memory 16Gi --group web --id web-3 --claim",
+    "place --cpu 8 --memory 32Gi --project shop --zone az-c --pipeline spread",
+    "place --cpu 4 --memory 16Gi --project shop --group web --id web-3 --claim",
     "release web-3",
     "explain database --host b-small-01",
     "get hypervisors -l example.com/model=gpu",

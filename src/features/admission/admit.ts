@@ -4,10 +4,12 @@ import { limits } from "../../core/limits.ts";
 import { check, type Problem, problemAt, quote, unknownName } from "../../core/problems.ts";
 import { formatBytes } from "../../core/quantity.ts";
 import type { Admission, Admit } from "../../core/resources/admission.ts";
+import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Kind, type Resource, resource } from "../../core/resources/kind.ts";
 import { kinds } from "../../core/resources/kinds.ts";
 import { pipelineKind } from "../../core/resources/pipeline.ts";
 import { secretKind } from "../../core/resources/secret.ts";
+import { reviewHypervisor } from "./hypervisor-rules.ts";
 import { type Offering, type Review, reviewPipeline } from "./pipeline-rules.ts";
 import { unknownFields } from "./unknown-fields.ts";
 
@@ -33,6 +35,7 @@ export function admission(domains: readonly Offering[]): Admit {
 
     const reviews = [reviewShape(kind, document)];
     if (kind === pipelineKind) reviews.push(reviewPipeline(document, domains));
+    if (kind === hypervisorKind) reviews.push(reviewHypervisor(document));
     const problems = reviews.flatMap((review) => review.problems);
     const warnings = reviews.flatMap((review) => review.warnings);
     if (problems.length > 0) return { ok: false, problems, warnings };
@@ -69,7 +72,8 @@ function asStored(kind: Kind, object: Resource): Resource {
 }
 
 function withEncodedData(object: Resource): Resource {
-  const { data, stringData = {} } = secretKind.schema.parse(object);
+  const { data, stringData } = secretKind.schema.parse(object);
+  if (!stringData) return object;
   const encoded = Object.entries(stringData).map(([key, text]) => [
     key,
     Buffer.from(text).toString("base64"),

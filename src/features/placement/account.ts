@@ -16,7 +16,7 @@ const shownHosts = 5;
 /** A decision, told for an operator. */
 export function account(decision: Explained): Line[] {
   const { explanation, hostVerdict } = decision;
-  if (hostVerdict) return [headline(decision), ...aboutHost(hostVerdict)];
+  if (hostVerdict) return [headline(decision), ...aboutHost(hostVerdict, explanation.best[0])];
   return [
     headline(decision),
     ...particulars(decision),
@@ -53,7 +53,8 @@ function whyRefused({ steps, candidates, reasons }: Explanation): string {
     : `never; waiting will not help on any of ${countOf(candidates, "host")}`;
 }
 
-function particulars({ id, time, workload, pipeline, explanation, ...rest }: Explained): Line[] {
+function particulars(decision: Explained): Line[] {
+  const { id, time, workload, pipeline, explanation } = decision;
   const { resources, cells, zone, group, intent, flavor } = workload;
   const wishes = [
     typeof flavor === "string" && flavor,
@@ -65,21 +66,24 @@ function particulars({ id, time, workload, pipeline, explanation, ...rest }: Exp
   const rows = [
     ["workload", `${intent}: ${wishes.filter(Boolean).join(", ")}`],
     ["pipeline", `${pipeline}: ${explanation.accepted} of ${explanation.candidates} hosts fit`],
-    ["claim", claimOf(rest)],
+    ["claim", claimOf(decision)],
     ["decision", `${id}, at ${time}`],
   ];
   return rows.map(([name = "", text = ""]) => ["  ", styled("dim", name.padEnd(10)), text]);
 }
 
-function claimOf({ claim, mode, outcome }: Pick<Explained, "claim" | "mode" | "outcome">): string {
+function claimOf({ claim, claimIsOpen, mode, outcome }: Explained): string {
   if (!claim) {
-    if (mode !== "claim") return "none: this was a dry run";
+    if (mode === "preview") return "none: this was a dry run";
+    if (mode === "probe") return "none: this kind of request takes no room";
     return outcome === "placed" ? "none: Berth has no figures for that host" : "none";
   }
   if (claim.state === "kept") return `kept on ${claim.host}: this request is a repeat`;
   const cells = claim.cells ? `, cell ${claim.cells.join(" and ")}` : "";
   const slots = claim.slots ? `, from reservation ${claim.slots.join(" and ")}` : "";
-  return `on ${claim.host}${cells}${slots}, until the host reports it or ${claim.expires}`;
+  const where = `on ${claim.host}${cells}${slots}`;
+  if (claimIsOpen === false) return `was ${where}; it has ended`;
+  return `${where}, until the host reports it or ${claim.expires}`;
 }
 
 /** Four decimals, unless they would hide a difference. */
@@ -87,7 +91,7 @@ function figure(value: number): string {
   return value !== 0 && Math.abs(value) < 5e-5 ? value.toExponential(1) : value.toFixed(4);
 }
 
-function scoreTable(hosts: readonly RankedHost[], firstRank = 1): Line[] {
+function scoreTable(hosts: readonly RankedHost[], ranks = hosts.map((_, at) => at + 1)): Line[] {
   const shareOf = ({ shares }: RankedHost, step: string) => shares.find((it) => it.step === step);
   const terms = (hosts[0]?.shares ?? []).filter(({ step }) =>
     hosts.some((host) => shareOf(host, step)?.share),
@@ -95,7 +99,7 @@ function scoreTable(hosts: readonly RankedHost[], firstRank = 1): Line[] {
   return table(
     ["#", "HOST", "SCORE", ...terms.map((it) => (it.sandboxed ? `(${it.step})` : it.step))],
     hosts.map((host, at) => [
-      `${firstRank + at}`,
+      `${ranks[at]}`,
       host.host,
       host.score === undefined ? "no figures" : figure(host.score),
       ...terms.map(({ step }) => figure(shareOf(host, step)?.share ?? 0)),
@@ -157,12 +161,19 @@ function stepNote({ step, state, failure, removed, wouldChoose }: StepReport): s
   return [`${step} is sandboxed; it would ${effects.join(" and ") || "not change the choice"}.`];
 }
 
-function notes({ explanation, released = [], outcome }: Explained): Line[] {
+function notes({ explanation, released = [], outcome, workload }: Explained): Line[] {
   const { lostFavourite, steps } = explanation;
   const lines = [...explanation.notes, ...(outcome === "failed" ? [] : steps.flatMap(stepNote))];
   if (lostFavourite && outcome === "placed") {
     const why = lostFavourite.findings.map(({ text }) => text).join("; ");
     lines.push(`The caller's favourite, ${lostFavourite.host}, was removed: ${why}.`);
+  }
+  if (explanation.candidates === 0 && outcome === "refused") {
+    lines.push(
+      workload.vetted
+        ? "The caller offered no host."
+        : "The fleet is empty. Add Hypervisors with `berth apply -f`.",
+    );
   }
   if (released.length > 0) {
     lines.push(`The batch fails as a whole, so these claims ended: ${released.join(", ")}.`);
@@ -188,7 +199,8 @@ function history({ earlier, loop }: Explained): Line[] {
   return loop ? [...lines, [styled("yellow", "Loop"), `: ${loop.join(" → ")}`]] : lines;
 }
 
-function aboutHost({ name, basis, accepted, rank, scored, findings }: HostVerdict): Line[] {
+function aboutHost(verdict: HostVerdict, winner: RankedHost | undefined): Line[] {
+  const { name, basis, accepted, rank = 1, scored, findings } = verdict;
   const why = findings.map(({ kind, step, text }) => [when(kind), `: ${text} (${step})`]);
   if (basis === "today") {
     return section(`${name} ${accepted ? "would be accepted" : "would be removed"} today`, [
@@ -198,5 +210,8 @@ function aboutHost({ name, basis, accepted, rank, scored, findings }: HostVerdic
   }
   if (!scored) return section(`${name} was removed`, why);
   const unchecked = scored.unchecked.map((text) => `Not checked: it ${text}.`);
-  return section(`${name} was accepted`, [...scoreTable([scored], rank), ...unchecked]);
+  // A score means something only beside the one that beat it.
+  const scores =
+    winner && rank > 1 ? scoreTable([winner, scored], [1, rank]) : scoreTable([scored]);
+  return section(`${name} was accepted`, [...scores, ...unchecked]);
 }

@@ -50,17 +50,20 @@ export function decisionRoutes(journal: Journal, schedulers: readonly AnySchedul
           const message = `the journal has no decision, workload or request ${quote(id)}`;
           throw new ApiError("NotFound", message);
         }
-        const hostVerdict = host === undefined ? undefined : verdictOn(entry, host, schedulers);
-        return { json: { ...(await dossierOf(journal, entry.decision)), hostVerdict } };
+        const { domain, claim, workloadId } = entry.decision;
+        const scheduler = schedulers.find((it) => it.domain.name === domain);
+        const claimIsOpen = claim && scheduler?.ledger.claims.get(workloadId)?.host === claim.host;
+        const hostVerdict = host === undefined ? undefined : verdictOn(entry, host, scheduler);
+        const dossier = await dossierOf(journal, entry.decision);
+        return { json: { ...dossier, claimIsOpen, hostVerdict } };
       },
     },
   ];
 }
 
-function verdictOn(entry: Entry, host: string, schedulers: readonly AnyScheduler[]): HostVerdict {
+function verdictOn(entry: Entry, host: string, scheduler: AnyScheduler | undefined): HostVerdict {
   const journalled = journalledVerdict(entry, host);
   if (journalled) return journalled;
-  const scheduler = schedulers.find(({ domain }) => domain.name === entry.decision.domain);
   if (scheduler?.ledger.view().indexOf(host) === undefined) {
     const message = `neither this decision nor today's fleet has a host ${quote(host)}`;
     throw new ApiError("NotFound", message);

@@ -19,7 +19,7 @@ export function explainCommand(): Command {
     "explain",
     "say why a workload went where it did, or was refused",
     "berth explain web-1",
-    "berth explain web-1 --host node-7",
+    "berth explain web-1 --host node-3",
   )
     .argument("<id>", "of a decision, a workload or a request")
     .option("--host <name>", "say why this host was or was not chosen")

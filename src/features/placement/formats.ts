@@ -30,6 +30,7 @@ export const explained = decision.extend({
   earlier: z.array(decisionSummary).describe("This workload's earlier decisions, oldest first."),
   loop: z.array(z.string()).optional().describe("Hosts from one that it left to its return."),
   batch: z.array(decisionSummary).describe("The other workloads of the same request."),
+  claimIsOpen: z.boolean().optional().describe("Whether its claim still holds room now."),
   hostVerdict: hostVerdict.optional(),
 });
 export type Explained = z.output<typeof explained>;

@@ -1,7 +1,9 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { ApiClient } from "../../adapters/kubernetes/client.ts";
+import { hasReason } from "../../adapters/store/api-error.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
-import { collect, exitCodes, show, UsageError } from "../../runtime/cli/command.ts";
+import { describeProblem, type Problem, pathOf } from "../../core/problems.ts";
+import { collect, exitCodes, Refusal, show, UsageError } from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { readSource } from "../../runtime/cli/manifests.ts";
 import { parseDocuments } from "../../runtime/yaml.ts";
@@ -20,6 +22,9 @@ type Options = ClientOptions &
       Record<"trait" | "forbidTrait", readonly string[]> &
       Record<"resource" | "extraSpec", readonly Pair[]>
   >;
+
+/** A body, and how to point at the flag or line that one of its fields came from. */
+type Source = Readonly<{ body: JsonObject; describe(problem: Problem): string }>;
 
 function wholeNumber(text: string): number {
   if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
@@ -63,9 +68,13 @@ export function placeCommand(): Command {
     .option("--limit <count>", "the most hosts to list", wholeNumber)
     .option("--claim", "hold the room, until the host reports the VM or `berth release`")
     .action(async (options: Options) => {
-      const body = options.filename ? await readBody(options.filename, options) : bodyOf(options);
+      const { filename } = options;
+      const source = filename ? await fromFile(filename, options) : fromFlags(options);
       const client = connect(options);
-      const { decisionId, hosts } = await ask(client, body, options);
+      const { decisionId, hosts } = await ask(client, source.body, options).catch((error) => {
+        if (!hasReason(error, "BadRequest") || error.problems.length === 0) throw error;
+        throw new Refusal(error.problems.map(source.describe));
+      });
       const decision = await fetchExplained(client, decisionId);
       const result = { id: decision.workloadId, hosts, decisionId, decision };
       show(options, result, () => account(decision));
@@ -90,12 +99,30 @@ function described(options: Options) {
   };
 }
 
-function bodyOf(options: Options): JsonObject {
-  if (options.cpu && options.memory) return described(options);
+/** The fields whose flag has another name. */
+const flagsByField = new Map([
+  ["group.id", "group"],
+  ["group.policy", "policy"],
+  ["pageSize", "page-size"],
+  ["requiredTraits", "trait"],
+  ["forbiddenTraits", "forbid-trait"],
+  ["resources.cpu", "cpu"],
+  ["resources.memory", "memory"],
+]);
+
+function atFlag(problem: Problem): string {
+  const [field, name] = pathOf(problem).map(String);
+  const flag = flagsByField.get(problem.path) ?? flagsByField.get(field ?? "");
+  const fallback = field === "resources" ? `resource ${name}` : field;
+  return `--${flag ?? fallback}: ${problem.message}`;
+}
+
+function fromFlags(options: Options): Source {
+  if (options.cpu && options.memory) return { body: described(options), describe: atFlag };
   throw new UsageError("give --cpu and --memory, or a request with -f");
 }
 
-async function readBody(path: string, options: Options): Promise<JsonObject> {
+async function fromFile(path: string, options: Options): Promise<Source> {
   if (Object.values(described(options)).some(Boolean)) {
     throw new UsageError(
       "-f describes the whole VM; only --pipeline, --limit and --claim go with it",
@@ -105,9 +132,22 @@ async function readBody(path: string, options: Options): Promise<JsonObject> {
   const { documents, problems } = parseDocuments(text);
   const [problem] = problems;
   if (problem) throw new Error(`${file}:${problem.line}: ${problem.message}`);
-  const body = documents[0]?.value;
-  if (documents.length === 1 && isObject(body)) return body;
-  throw new Error(`${file} must hold one request, as a JSON or YAML object`);
+  const [document, second] = documents;
+  const body = document?.value;
+  if (isObject(body) && "apiVersion" in body) {
+    throw new Error(`${file} holds resources, not a request; \`berth apply -f\` takes those`);
+  }
+  if (!document || second || !isObject(body)) {
+    throw new Error(`${file} must hold one request, as a JSON or YAML object`);
+  }
+  if (options.claim && body.dryRun === true) {
+    throw new UsageError(`${file} says dryRun: true, so it cannot go with --claim`);
+  }
+  const describe = (problem: Problem) =>
+    (problem.path === "pipeline" || problem.path === "limit") && options[problem.path]
+      ? atFlag(problem)
+      : `${file}:${document.lineOf(pathOf(problem))}: ${describeProblem(problem)}`;
+  return { body, describe };
 }
 
 async function ask(client: ApiClient, request: JsonObject, { claim, pipeline, limit }: Options) {

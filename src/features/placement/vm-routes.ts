@@ -46,7 +46,7 @@ export function vmRoutes(scheduler: Scheduler<VmTerms>, settings: NovaSettings):
       path: "/v1/placements",
       summary: "Choose hosts for a VM from the whole fleet, and claim room on the first",
       allows: ["scheduler", "reader"],
-      describes: { body: placementBody, response: placementAnswer },
+      describes: { query: callQuery, body: placementBody, response: placementAnswer },
       async handle(call) {
         const { decision, hosts } = await place(readPlacementCall(call.body, randomUUID), call);
         return {

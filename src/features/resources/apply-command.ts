@@ -29,7 +29,7 @@ export function applyCommand(): Command {
     "apply",
     "create or update resources; nothing is written if any is invalid",
     "berth apply -f examples/fleet.yaml",
-    "berth apply -f rendered-chart.yaml --only pipeline/kvm-general-purpose-load-balancing",
+    "berth apply -f examples/ --only pipeline/balanced --dry-run",
   );
   return withManifestOptions(command)
     .option("--dry-run", "say what would change, and write nothing")
@@ -37,11 +37,10 @@ export function applyCommand(): Command {
       const { items, problems, warnings } = await run(options);
       showProgress();
       reportLocated(problems, warnings);
-      if (problems.length === 0) {
-        return show(options, { items }, () => items.map((it) => lineFor(it, options)));
-      }
-      const written = items.length > 0 ? countOf(items.length, "object") : "nothing";
-      complain(`${countOf(problems.length, "problem")}; ${written} was applied`);
+      show(options, { items, problems, warnings }, () => items.map((it) => lineFor(it, options)));
+      if (problems.length === 0) return;
+      const written = items.length > 0 ? `only ${countOf(items.length, "object")}` : "nothing was";
+      complain(`${countOf(problems.length, "problem")}; ${written} applied`);
       process.exitCode = exitCodes.refused;
     });
 }

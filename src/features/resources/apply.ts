@@ -32,7 +32,9 @@ export function merged(current: Resource | undefined, { kind, object }: Admitted
   // A copy of a Secret in an annotation would be a second place to leak from.
   const isSecret = kind === secretKind;
   const note = { [lastAppliedAnnotation]: isSecret ? null : JSON.stringify(manifest) };
-  const before = current && (isSecret ? { data: current.data } : lastApplied(current));
+  // What `get` prints of a Secret has no data, and applying that must not erase it.
+  const before =
+    current && (isSecret ? manifest.data && { data: current.data } : lastApplied(current));
   // A map that the manifest no longer has may still hold the keys of others.
   const metadata = { labels: {}, annotations: {}, ...manifest.metadata };
   const changed = mergePatch(

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
 import { notFound } from "../../adapters/store/api-error.ts";
 import { pagesOf, type Ref } from "../../adapters/store/store.ts";
-import { unknownName } from "../../core/problems.ts";
+import { messageOf, unknownName } from "../../core/problems.ts";
 import type { Kind, Resource } from "../../core/resources/kind.ts";
 import { kindCalled, kinds } from "../../core/resources/kinds.ts";
 import { show, UsageError } from "../../runtime/cli/command.ts";
@@ -27,6 +27,15 @@ function targetOf(word: string, names: readonly string[], { namespace }: Options
   return { kind, refs };
 }
 
+function selectorOf({ selector = "" }: Options, refs: readonly Ref[]) {
+  if (selector && refs.length > 0) throw new UsageError("give names or --selector, not both");
+  try {
+    return labelSelector(selector);
+  } catch (error) {
+    throw new UsageError(messageOf(error).replace("labelSelector", "--selector"));
+  }
+}
+
 export function getCommand(): Command {
   return clientCommand(
     "get",
@@ -40,7 +49,7 @@ export function getCommand(): Command {
     .option("-l, --selector <labels>", "only objects with these labels, as in a=b,c!=d")
     .action(async (word: string, names: string[], options: Options) => {
       const { kind, refs } = targetOf(word, names, options);
-      const isSelected = labelSelector(options.selector ?? "");
+      const isSelected = selectorOf(options, refs);
       const store = new RemoteStore(connect(options));
       const items: Resource[] = [];
       for (const ref of refs) {
@@ -54,12 +63,12 @@ export function getCommand(): Command {
         }
       }
       const result = refs.length === 1 ? items[0] : { apiVersion: "v1", kind: "List", items };
-      show(options, result, () => tableOf(kind, items));
+      const none = `There are no ${kind.plural}${options.selector ? " with these labels" : ""}.`;
+      show(options, result, () => (items.length > 0 ? tableOf(kind, items) : [none]));
     });
 }
 
-function tableOf({ plural, columns, namespaced }: Kind, items: readonly Resource[]): Line[] {
-  if (items.length === 0) return [`There are no ${plural}.`];
+function tableOf({ columns, namespaced }: Kind, items: readonly Resource[]): Line[] {
   const shown = [
     ...(namespaced ? [{ name: "Namespace", path: ".metadata.namespace" }] : []),
     { name: "Name", path: ".metadata.name" },
@@ -75,7 +84,7 @@ function tableOf({ plural, columns, namespaced }: Kind, items: readonly Resource
 }
 
 export function deleteCommand(): Command {
-  return clientCommand("delete", "delete resources", "berth delete pipeline my-pipeline")
+  return clientCommand("delete", "delete resources", "berth delete pipeline balanced")
     .argument("<kind>", kindNames.join(", "))
     .argument("[name...]")
     .option("-n, --namespace <name>", "for kinds that have one")

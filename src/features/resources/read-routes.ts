@@ -60,39 +60,64 @@ export function readRoutes(store: Store, kind: Kind): Route[] {
   return [...lists, ...gets];
 }
 
-function selection(query: ListQuery, namespace: string | undefined) {
-  const hasLabels = labelSelector(query.labelSelector);
+function scope(query: ListQuery, namespace: string | undefined) {
   const name = query.fieldSelector.split("=").at(-1);
   return (object: Resource) =>
-    hasLabels(object) &&
     (!name || object.metadata.name === name) &&
     (!namespace || object.metadata.namespace === namespace);
 }
 
 async function list(store: Store, kind: Kind, query: ListQuery, namespace?: string) {
-  const isSelected = selection(query, namespace);
+  const isInScope = scope(query, namespace);
+  const hasLabels = labelSelector(query.labelSelector);
   const items: Resource[] = [];
   const metadata: { resourceVersion?: string; continue?: string | undefined } = {};
   const options = { namespace, cursor: query.continue, limit: query.limit || undefined };
-  for await (const page of pagesOf(store, kind, options)) {
-    for (const object of page.items) if (isSelected(object)) items.push(redacted(object));
+  const isPaged = options.limit || options.cursor;
+  const pages = isPaged ? [await store.list(kind, options)] : pagesOf(store, kind, { namespace });
+  for await (const page of pages) {
+    for (const object of page.items) {
+      if (isInScope(object) && hasLabels(object)) items.push(redacted(object));
+    }
     metadata.resourceVersion = page.resourceVersion;
     metadata.continue = page.cursor;
-    if (query.limit) break;
   }
   return { json: { apiVersion: kind.apiVersion, kind: `${kind.kind}List`, metadata, items } };
 }
 
+/**
+ * To a watcher, an object that gains the labels is added and one that loses them is deleted.
+ * A resumed watcher may hold any object, so it hears once of each that it should not.
+ */
+function throughLabels(hasLabels: (object: Resource) => boolean, isResumed: boolean) {
+  const shown = new Map<string | undefined, boolean>();
+  return ({ type, object }: Change): Change["type"] | undefined => {
+    const { uid } = object.metadata;
+    const wasShown = type !== "ADDED" && (shown.get(uid) ?? isResumed);
+    const isShown = type !== "DELETED" && hasLabels(object);
+    if (type === "DELETED") shown.delete(uid);
+    else shown.set(uid, isShown);
+    if (isShown) return wasShown ? "MODIFIED" : "ADDED";
+    return wasShown ? "DELETED" : undefined;
+  };
+}
+
 function watch(store: Store, kind: Kind, query: ListQuery, namespace?: string): Reply {
-  const isSelected = selection(query, namespace);
+  const isInScope = scope(query, namespace);
+  const hasLabels = labelSelector(query.labelSelector);
   return {
     timeoutMs: query.timeoutSeconds && query.timeoutSeconds * 1000,
     async stream(send, signal) {
-      const report = ({ type, object }: Change) => {
-        if (isSelected(object)) send({ type, object: redacted(object) });
-      };
       let version = query.resourceVersion;
-      if (!version || version === "0") {
+      const isResumed = Boolean(version) && version !== "0";
+      const typeOf = query.labelSelector
+        ? throughLabels(hasLabels, isResumed)
+        : (change: Change) => change.type;
+      const report = (change: Change) => {
+        const type = isInScope(change.object) && typeOf(change);
+        if (type) send({ type, object: redacted(change.object) });
+      };
+      if (!isResumed) {
         for await (const page of pagesOf(store, kind)) {
           version = page.resourceVersion;
           for (const object of page.items) report({ type: "ADDED", object });

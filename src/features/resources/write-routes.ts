@@ -6,7 +6,7 @@ import { describeProblem, InvalidInput, parse, quote } from "../../core/problems
 import type { Admitted } from "../../core/resources/admission.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { collectionPath, type Kind, type Resource } from "../../core/resources/kind.ts";
-import { redacted } from "../../core/resources/secret.ts";
+import { redacted, secretKind } from "../../core/resources/secret.ts";
 import { queryFlag } from "../../runtime/http/query.ts";
 import type { HttpCall, Reply, Route } from "../../runtime/http/route.ts";
 import { assertMayTouch, assertRoomForHosts, type Gate, invalid } from "./gate.ts";
@@ -38,7 +38,7 @@ export function writeRoutes(gate: Gate, kind: Kind): Route[] {
         method: "PUT",
         path,
         summary: `Replace ${what}`,
-        handle: (call) => update(gate, kind, part, call, () => objectIn(call)),
+        handle: (call) => update(gate, kind, part, call, (current) => replacement(current, call)),
       },
       {
         ...shared,
@@ -73,8 +73,15 @@ function objectIn({ body }: HttpCall): JsonObject {
   throw InvalidInput.at([], "the body must be a JSON object");
 }
 
+/** A read shows no Secret's data, so writing back what was read keeps it. */
+function replacement(current: Resource, call: HttpCall): JsonObject {
+  const body = objectIn(call);
+  const keepsData = current.kind === secretKind.kind && !body.data && !body.stringData;
+  return keepsData ? { ...body, data: current.data } : body;
+}
+
 function patcher(call: HttpCall): (current: Resource) => JsonObject {
-  if (!/^application\/(merge-patch\+)?json\b/i.test(call.contentType ?? "")) {
+  if (!/^application\/(merge-patch\+)?json\s*(;|$)/i.test(call.contentType ?? "")) {
     const message = `a patch must be application/merge-patch+json, not ${quote(call.contentType)}`;
     throw new ApiError("UnsupportedMediaType", message);
   }

@@ -7,6 +7,16 @@ export const exitCodes = { done: 0, refused: 1, usage: 2, unreachable: 3 } as co
 /** The command line itself is wrong. */
 export class UsageError extends Error {}
 
+/** Input with several faults, each told on a line of its own. */
+export class Refusal extends Error {
+  readonly faults: readonly string[];
+
+  constructor(faults: readonly string[]) {
+    super(faults.join("; "));
+    this.faults = faults;
+  }
+}
+
 export type OutputOptions = Readonly<{ output: "table" | "json" | "yaml" }>;
 
 /** A command with examples in its help, and `-o`. */

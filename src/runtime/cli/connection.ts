@@ -1,7 +1,8 @@
 import { type Command, Option } from "commander";
-import { ApiClient } from "../../adapters/kubernetes/client.ts";
+import { ApiClient, type Unreachable } from "../../adapters/kubernetes/client.ts";
 import { readText } from "../files.ts";
 import { newCommand, type OutputOptions, UsageError } from "./command.ts";
+import { isSendable, tokenLines } from "./token-file.ts";
 
 export type ClientOptions = OutputOptions &
   Readonly<{ server: string; tokenFile?: string; caFile?: string }>;
@@ -28,8 +29,24 @@ export function connect({ server, tokenFile, caFile }: ClientOptions): ApiClient
   if (!URL.canParse(url) || !/^https?:/.test(url)) {
     throw new UsageError(`--server must be an address such as ${defaultServer}, not "${server}"`);
   }
-  const [token] = (tokenFile ? readText(tokenFile) : (process.env.BERTH_TOKEN ?? ""))
-    .trim()
-    .split(/\s/);
-  return new ApiClient({ url, token, tls: caFile ? { ca: readText(caFile) } : undefined });
+  const tls = caFile ? { ca: readText(caFile) } : undefined;
+  return new ApiClient({ url, token: tokenOf(tokenFile), tls });
+}
+
+/** The first token, so that a server's own token file will do. */
+function tokenOf(file: string | undefined): string | undefined {
+  const [first] = tokenLines(file ? readText(file) : (process.env.BERTH_TOKEN ?? ""));
+  if (file && !first) throw new Error(`${file} holds no token`);
+  if (!first || isSendable(first.token)) return first?.token;
+  throw new Error(`${file ?? "BERTH_TOKEN"}:${first.line}: a token must be printable ASCII`);
+}
+
+export function adviceOn({ message }: Unreachable): string {
+  if (/certificate/i.test(message)) {
+    return "Use a name that the server's certificate lists, and give its CA with --ca-file.";
+  }
+  if (/wrong version number|socket hang up|ECONNRESET/.test(message)) {
+    return "Check that the server runs, and whether its address starts with http:// or https://.";
+  }
+  return "Start a server with `berth serve`, or name one with --server or BERTH_SERVER.";
 }
