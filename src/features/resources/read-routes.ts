@@ -73,14 +73,13 @@ async function list(store: Store, kind: Kind, query: ListQuery, namespace?: stri
   const items: Resource[] = [];
   const metadata: { resourceVersion?: string; continue?: string | undefined } = {};
   const options = { namespace, cursor: query.continue, limit: query.limit || undefined };
-  const isPaged = options.limit || options.cursor;
-  const pages = isPaged ? [await store.list(kind, options)] : pagesOf(store, kind, { namespace });
-  for await (const page of pages) {
+  for await (const page of pagesOf(store, kind, options)) {
     for (const object of page.items) {
       if (isInScope(object) && hasLabels(object)) items.push(redacted(object));
     }
     metadata.resourceVersion = page.resourceVersion;
     metadata.continue = page.cursor;
+    if (query.limit) break;
   }
   return { json: { apiVersion: kind.apiVersion, kind: `${kind.kind}List`, metadata, items } };
 }
