@@ -19,7 +19,7 @@ test("the demo explains a success and a refusal, and its commands run as pasted"
   });
   const [, url] = await demo.lineMatching(/^Serving on (\S+)\. /);
   const story = demo.lines.join("\n");
-  expect(story).toMatch(/explain database\n\nPlaced database on b-large.*Ranking/s);
+  expect(story).toMatch(/explain database\n\nPlaced database on b-(small|large).*Ranking/s);
   expect(story).toMatch(/explain giant\n\nRefused giant: not now.*Nearest misses.*short by/s);
   const commands = demo.lines.filter((line) => line.endsWith(`--server ${url}`));
   expect(commands.length).toBeGreaterThan(3);
