@@ -2,14 +2,12 @@ import type { Offer } from "../engine/request.ts";
 import { isObject, type JsonObject, own } from "../json.ts";
 import { limits } from "../limits.ts";
 import { InvalidInput, quote } from "../problems.ts";
-import { ScannedOffer } from "./offer-text.ts";
 
 /**
  * Reads the `hosts` and `weights` that Nova, Cinder and Manila send. By hand, since a schema
  * would cost as much as all the rest of a large request.
  */
 export function readOffer(hosts: unknown, weights: unknown): Offer {
-  if (hosts instanceof ScannedOffer && weights === hosts) return hosts;
   const entries = hosts ?? [];
   const weightsByName = weights ?? {};
   if (!Array.isArray(entries))

@@ -35,7 +35,7 @@ export function vmRoutes(scheduler: Scheduler<VmTerms>, settings: NovaSettings):
       summary: "Filter and rank the hosts that Nova offers, and claim room on the first",
       allows: ["scheduler", "reader"],
       describes: { query: callQuery, body: novaBody, response: schedulerAnswer },
-      takesOffer: true,
+      flatKeys: ["hosts", "weights"],
       async handle(call) {
         const { decision, hosts } = await place(readNovaCall(call.body, around), call);
         return { json: { hosts }, headers: { [decisionHeader]: decision.id } };

@@ -1,8 +1,6 @@
-import { randomUUID } from "node:crypto";
 import type { IncomingMessage } from "node:http";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
 import { ApiError } from "../../adapters/store/api-error.ts";
-import { scanOffer } from "../../core/domains/offer-text.ts";
 import { limits } from "../../core/limits.ts";
 import { messageOf, quote } from "../../core/problems.ts";
 import type { Log } from "../log.ts";
@@ -38,7 +36,6 @@ export type HttpOptions = Readonly<{
 export type HttpServer = Readonly<{ url: string; close(): Promise<void> }>;
 
 const shutdownGraceMs = 5000;
-const offerMark = randomUUID();
 
 export async function startHttpServer(options: HttpOptions): Promise<HttpServer> {
   const { address, tls, routes, log } = options;
@@ -66,11 +63,8 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
   app.addContentTypeParser(
     "*",
     { parseAs: "buffer" },
-    async (request: FastifyRequest, raw: Buffer) => {
-      const json = raw.toString();
-      if (!request.routeOptions.config.route?.takesOffer) return parseBody(json);
-      return scanOffer(json, offerMark, parseBody) ?? parseBody(json, ["hosts", "weights"]);
-    },
+    async (request: FastifyRequest, raw: Buffer) =>
+      parseBody(raw.toString(), request.routeOptions.config.route?.flatKeys),
   );
   addGate(app, options);
 

@@ -2,7 +2,6 @@ import { isObject, own } from "../../json.ts";
 import type { Group, GuestCell, PageSize } from "../../ledger/workload.ts";
 import { KiB, MiB } from "../../quantity.ts";
 import { splitCommas } from "../../text.ts";
-import { ScannedOffer } from "../offer-text.ts";
 import type { NovaBody } from "./nova-body.ts";
 import { type Intent, intent as knownIntent, type Vm } from "./vm.ts";
 
@@ -92,8 +91,7 @@ function hostsOfNodes(nodes: readonly string[], offered: unknown): string[] {
   if (nodes.length === 0) return [];
   const unmatched = new Set(nodes);
   const wanted = new Set(nodes);
-  const entries = offered instanceof ScannedOffer ? offered.entries : offered;
-  const hosts = (Array.isArray(entries) ? entries : []).filter(isObject).flatMap((entry) => {
+  const hosts = (Array.isArray(offered) ? offered : []).filter(isObject).flatMap((entry) => {
     const { host, hypervisor_hostname: node } = entry;
     if (typeof host !== "string" || typeof node !== "string" || !wanted.has(node)) return [];
     unmatched.delete(node);
