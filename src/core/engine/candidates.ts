@@ -25,19 +25,22 @@ export function gatherCandidates<Facts>(
 
 /** Collects candidates one at a time. */
 export class CandidateList<Facts> {
-  readonly #hosts: Host<Facts>[] = [];
+  readonly #hosts: Host<Facts>[];
   readonly #weights: Float64Array;
+  #length = 0;
 
   constructor(atMost: number) {
+    this.#hosts = new Array(atMost);
     this.#weights = scratch.column(atMost);
   }
 
   add(host: Host<Facts>, weight: number): void {
-    this.#weights[this.#hosts.length] = weight;
-    this.#hosts.push(host);
+    this.#weights[this.#length] = weight;
+    this.#hosts[this.#length++] = host;
   }
 
   done(): Candidates<Facts> {
-    return { hosts: this.#hosts, weights: this.#weights.subarray(0, this.#hosts.length) };
+    this.#hosts.length = this.#length;
+    return { hosts: this.#hosts, weights: this.#weights.subarray(0, this.#length) };
   }
 }

@@ -8,8 +8,16 @@ import type { StepReport } from "./explanation.ts";
 import type { Pipeline, Stage } from "./pipeline.ts";
 import type { Request } from "./request.ts";
 import { prepareRule, type Rule, RuleFailure } from "./rules.ts";
-import { type Column, callerColumn, weighAll } from "./score.ts";
-import type { Accounting, BoundFilter, HostOf, StepContext, Terms, Weigh } from "./step.ts";
+import { type Column, callerColumn, type Weighing, weighAll } from "./score.ts";
+import type {
+  Accounting,
+  BoundFilter,
+  HostOf,
+  StepContext,
+  Terms,
+  Weigh,
+  WeigherContext,
+} from "./step.ts";
 
 /** Everything that a decision may read. */
 export type World<T extends Terms> = Readonly<{
@@ -86,7 +94,10 @@ export class Hearing<T extends Terms> {
   }
 
   /** The terms of the score. A weigher that breaks is left out. */
-  columns(survivors: Candidates<T["facts"]>, live: readonly HostOf<T>[]): Column<T>[] {
+  columns(
+    survivors: Candidates<T["facts"]>,
+    live: Pick<WeigherContext<T>, "survivors" | "sizes">,
+  ): Column<T>[] {
     const { weighers, brokenWeighers, spec } = this.#pipeline;
     const { workload, offer } = this.#request;
     for (const { label, problems } of brokenWeighers) {
@@ -97,24 +108,25 @@ export class Hearing<T extends Terms> {
       const squash = weighers.some((stage) => !this.#isSandboxed(stage));
       columns.push(callerColumn(survivors.weights, squash));
     }
-    if (live.length === 0) return columns;
+    if (live.survivors.length === 0) return columns;
 
     const bestCallerWeight = offer ? highest(survivors.weights) : 0;
+    const prepared: Weighing<T>[] = [];
     for (const stage of weighers) {
       const { label, scope, step, multiplier } = stage;
       if (!this.#inScope(scope)) continue;
       try {
-        const context = { ...this.#context(label), survivors: live, bestCallerWeight };
+        const context = { ...this.#context(label), ...live, bestCallerWeight };
         const unscoped = step.prepare(workload, context);
         if (!unscoped) continue;
         const weigh = this.#limitedTo(scope, unscoped);
-        const shares = weighAll(weigh, multiplier, survivors);
-        columns.push({ label, sandboxed: this.#isSandboxed(stage), weigh, shares });
+        prepared.push({ label, sandboxed: this.#isSandboxed(stage), weigh, multiplier });
       } catch (error) {
         this.#leaveOut(label, messageOf(error));
       }
     }
-    return columns;
+    const onFailure = (label: string, error: unknown) => this.#leaveOut(label, messageOf(error));
+    return [...columns, ...weighAll(prepared, survivors, onFailure)];
   }
 
   #leaveOut(step: string, failure: string): void {

@@ -1,6 +1,7 @@
 import { quote } from "../problems.ts";
 import type { Candidates } from "./candidates.ts";
 import { callerShare, type RankedHost } from "./explanation.ts";
+import { blockLength, prefetch } from "./prefetch.ts";
 import { scratch } from "./scratch.ts";
 import type { Terms, Weigh } from "./step.ts";
 
@@ -12,17 +13,44 @@ export type Column<T extends Terms> = Readonly<{
   shares: Float64Array;
 }>;
 
-/** Throws if the weigher does, or gives anything but a number. */
+export type Weighing<T extends Terms> = Omit<Column<T>, "shares"> &
+  Readonly<{ multiplier: number }>;
+
+/**
+ * All weighers go over one block of hosts while it is in the cache. One that throws, or gives
+ * anything but a number, is reported and left out.
+ */
 export function weighAll<T extends Terms>(
-  weigh: Weigh<T>,
-  multiplier: number,
+  weighings: readonly Weighing<T>[],
+  candidates: Candidates<T["facts"]>,
+  onFailure: (label: string, error: unknown) => void,
+): Column<T>[] {
+  const { hosts } = candidates;
+  let columns = weighings.map((it) => ({ ...it, shares: scratch.column(hosts.length) }));
+  for (let start = 0; start < hosts.length && columns.length > 0; start += blockLength) {
+    prefetch(hosts, start);
+    for (const column of columns) {
+      try {
+        weighBlock(column, candidates, start);
+      } catch (error) {
+        onFailure(column.label, error);
+        columns = columns.filter((other) => other !== column);
+      }
+    }
+  }
+  return columns;
+}
+
+function weighBlock<T extends Terms>(
+  { weigh, multiplier, shares }: Weighing<T> & Column<T>,
   { hosts, weights }: Candidates<T["facts"]>,
-): Float64Array {
-  const shares = scratch.column(hosts.length);
+  start: number,
+): void {
+  const end = Math.min(start + blockLength, hosts.length);
   // Most weighers give most hosts the same activation, and tanh is the dearest step.
   let lastActivation = 0;
   let lastShare = 0;
-  for (let index = 0; index < hosts.length; index++) {
+  for (let index = start; index < end; index++) {
     const host = hosts[index];
     const activation = host?.state === "live" ? weigh(host, weights[index] ?? 0) : 0;
     if (activation !== lastActivation) {
@@ -35,7 +63,6 @@ export function weighAll<T extends Terms>(
     }
     shares[index] = lastShare;
   }
-  return shares;
 }
 
 /** With no weigher to compete with, the weights stay raw: tanh would flatten the large ones. */

@@ -1,8 +1,10 @@
 import { CandidateList, type Candidates } from "./candidates.ts";
 import { Examiner } from "./examiner.ts";
 import { explainedHosts } from "./explanation.ts";
+import { blockLength, prefetch } from "./prefetch.ts";
 import { Shortlist } from "./rank.ts";
 import type { Rule } from "./rules.ts";
+import { SizeRange } from "./size-range.ts";
 import type { HostOf, Terms } from "./step.ts";
 import { type RefusalList, Tally } from "./tally.ts";
 
@@ -10,6 +12,7 @@ export type Sifted<T extends Terms> = Readonly<{
   survivors: Candidates<T["facts"]>;
   /** How many of the survivors are not live. */
   blindCount: number;
+  sizes: SizeRange;
   tally: Tally<T>;
   nearestMisses: readonly HostOf<T>[];
 }>;
@@ -28,8 +31,10 @@ export function sift<T extends Terms>(
   );
   let missBar = Number.POSITIVE_INFINITY;
   let blindCount = 0;
+  const sizes = new SizeRange();
 
   for (let index = 0; index < hosts.length; index++) {
+    if (index % blockLength === 0) prefetch(hosts, index);
     const host = hosts[index];
     if (!host) continue;
     examiner.examine(host);
@@ -44,11 +49,12 @@ export function sift<T extends Terms>(
     }
     survivors.add(host, weights[index] ?? 0);
     const isLive = host.state === "live";
-    if (!isLive) blindCount++;
+    if (isLive) sizes.add(host);
+    else blindCount++;
     if (caveats.length === 0) continue;
     // Every rule says the same about a host without figures.
     for (const [by, caveat] of isLive ? caveats : caveats.slice(0, 1)) tally.add(by, caveat);
   }
   const nearestMisses = misses.items.map(({ host }) => host);
-  return { survivors: survivors.done(), blindCount, tally, nearestMisses };
+  return { survivors: survivors.done(), blindCount, sizes, tally, nearestMisses };
 }

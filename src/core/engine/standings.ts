@@ -17,14 +17,15 @@ export class Standings<T extends Terms> {
   readonly #applied: readonly Column<T>[];
   readonly #scores: Float64Array;
 
-  constructor(hearing: Hearing<T>, { survivors, blindCount }: Sifted<T>, blindLast: boolean) {
+  constructor(hearing: Hearing<T>, sifted: Sifted<T>, blindLast: boolean) {
+    const { survivors, blindCount, sizes } = sifted;
     const isLive = (host: HostOf<T>) => host.state === "live";
     const live = blindCount > 0 ? only(survivors, isLive) : survivors;
     this.#scored = blindLast ? live : survivors;
     this.#trailing =
       blindLast && blindCount > 0 ? only(survivors, (host) => !isLive(host)) : undefined;
     this.hosts = this.#trailing ? [...live.hosts, ...this.#trailing.hosts] : survivors.hosts;
-    this.#columns = hearing.columns(this.#scored, live.hosts);
+    this.#columns = hearing.columns(this.#scored, { survivors: live.hosts, sizes });
     this.#applied = this.#columns.filter((column) => !column.sandboxed);
     this.#scores = total(this.#applied, this.#scored.hosts.length);
   }

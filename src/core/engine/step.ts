@@ -5,6 +5,7 @@ import type { Facts, Reasons, Verdict } from "../ledger/verdict.ts";
 import type { Workload } from "../ledger/workload.ts";
 import type { Checked, Path } from "../problems.ts";
 import { readParams } from "./params.ts";
+import type { SizeRange } from "./size-range.ts";
 
 /** The types in which one domain's steps speak. */
 export type Terms = Readonly<{ workload: Workload; facts: unknown; knowledge: unknown }>;
@@ -32,6 +33,8 @@ export type WeigherContext<T extends Terms> = StepContext<T> &
   Readonly<{
     /** The live hosts that passed the filters. There is at least one. */
     survivors: readonly HostOf<T>[];
+    /** Of the survivors. */
+    sizes: Readonly<Omit<SizeRange, "add">>;
     bestCallerWeight: number;
   }>;
 

@@ -1,5 +1,6 @@
 import { findCondition } from "../../resources/fields.ts";
 import type { Hypervisor } from "../../resources/hypervisor.ts";
+import { shared, sharedSet } from "../../shared.ts";
 import { splitCommas } from "../../text.ts";
 import type { VmHostFacts } from "./vm.ts";
 
@@ -53,6 +54,8 @@ export function listFacts(hypervisor: Hypervisor) {
 
 type Aggregate = Readonly<{ name: string; uuid?: string; metadata?: Record<string, string> }>;
 
+const sharedMap = shared((entries: (readonly [string, string])[]) => new Map(entries));
+
 export function indexFacts(listed: ReturnType<typeof listFacts>): VmHostFacts {
   const unlessEmpty = (items: readonly string[]) => (items.length > 0 ? new Set(items) : undefined);
   return {
@@ -65,10 +68,10 @@ export function indexFacts(listed: ReturnType<typeof listFacts>): VmHostFacts {
     allowedProjects: unlessEmpty(listed.allowedProjects),
     tenants: unlessEmpty(listed.tenants),
     hasOpenAggregate: listed.hasOpenAggregate,
-    capabilities: new Map(listed.capabilities),
-    cpuModes: new Set(listed.cpuModes),
-    features: new Set(listed.features),
-    devices: new Set(listed.devices),
+    capabilities: sharedMap(listed.capabilities),
+    cpuModes: sharedSet(listed.cpuModes),
+    features: sharedSet(listed.features),
+    devices: sharedSet(listed.devices),
   };
 }
 

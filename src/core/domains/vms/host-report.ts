@@ -14,22 +14,10 @@ import type { Extent, HostReport, HostState } from "../../ledger/host.ts";
 import { timesRatio } from "../../quantity.ts";
 import { findCondition } from "../../resources/fields.ts";
 import { type Hypervisor, zoneLabel } from "../../resources/hypervisor.ts";
+import { shared, sharedSet } from "../../shared.ts";
 import { indexFacts, listFacts, traitsOf } from "./host-facts.ts";
 import type { VmHostFacts } from "./vm.ts";
 
-/** Gives equal inputs one shared result. A fleet has few distinct ones, and they stay in cache. */
-function shared<Input, Output>(build: (input: Input) => Output): (input: Input) => Output {
-  const built = new Map<string, Output>();
-  return (input) => {
-    const key = JSON.stringify(input);
-    const output = built.get(key) ?? build(input);
-    if (built.size >= 10_000) built.clear();
-    built.set(key, output);
-    return output;
-  };
-}
-
-const sharedTraits = shared((traits: string[]): ReadonlySet<string> => new Set(traits));
 const sharedAmounts = shared(withPlainPoolNames);
 
 type Looks = Readonly<{
@@ -43,7 +31,7 @@ type Looks = Readonly<{
 const likeness = shared(({ listed, zone, traits, isBeingDeleted }: Looks) => {
   const facts = indexFacts(listed);
   const closed = isBeingDeleted ? "it is being deleted" : whyClosed(facts);
-  return { facts, zone, closed, traits: sharedTraits(traits.sort()) };
+  return { facts, zone, closed, traits: sharedSet(traits.sort()) };
 });
 
 export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {

@@ -26,7 +26,7 @@ export const projectAggregates = tenantFilter({
 type TenantRule = Readonly<{
   name: string;
   summary: string;
-  /** The filter is off for a request without a project. */
+  /** The filter is off for a request without a project, if its caller has judged the hosts. */
   needsProject: boolean;
   tenantsOf(facts: VmHostFacts): ReadonlySet<string> | undefined;
 }>;
@@ -41,7 +41,7 @@ function tenantFilter({ name, summary, needsProject, tenantsOf }: TenantRule) {
     reasons: { "other-projects-only": "is set aside for other projects" },
     prepare(_, vm) {
       const { project = "" } = vm;
-      if (isOwnerless(vm) || (needsProject && !project)) return undefined;
+      if (isOwnerless(vm) || (needsProject && !project && vm.vetted)) return undefined;
       const rejection = never("other-projects-only");
       return ({ facts }) => (tenantsOf(facts)?.has(project) === false ? rejection : pass);
     },

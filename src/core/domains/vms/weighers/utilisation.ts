@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { amountOf } from "../../../ledger/amounts.ts";
 import { copiesNeeded } from "../groups.ts";
-import { defineWeigher, type VmHost } from "../vm.ts";
+import { defineWeigher } from "../vm.ts";
 
 const resourceWeights = (weight: z.ZodNumber) =>
   z.strictObject({
@@ -38,8 +38,8 @@ export const preferSmallerHosts = defineWeigher({
   name: "kvm_prefer_smaller_hosts",
   summary: "1 for the smallest of the acceptable hosts, down to 0 for the largest.",
   params: resourceWeights(z.number().min(0)),
-  prepare({ resourceWeights: { cpu = 0, memory = 0 } }, _, { survivors }) {
-    const { fewestCpus, mostCpus, fewestBytes, mostBytes } = sizeRange(survivors);
+  prepare({ resourceWeights: { cpu = 0, memory = 0 } }, _, { sizes }) {
+    const { fewestCpus, mostCpus, fewestBytes, mostBytes } = sizes;
     const cpuWeight = mostCpus > fewestCpus ? cpu : 0;
     const memoryWeight = mostBytes > fewestBytes ? memory : 0;
     return ({ cpuCount, memoryBytes }) => {
@@ -61,8 +61,8 @@ export const preferSmallerHosts = defineWeigher({
 export const bestFit = defineWeigher({
   name: "best_fit",
   summary: "Minus the CPU and memory left free, each as a share of the largest acceptable host.",
-  prepare(_, { resources }, { survivors }) {
-    const { mostCpus, mostBytes } = sizeRange(survivors);
+  prepare(_, { resources }, { sizes }) {
+    const { mostCpus, mostBytes } = sizes;
     const [needCpuCount, needBytes] = [amountOf(resources, "cpu"), amountOf(resources, "memory")];
     return ({ freeCpuCount, freeBytes }) =>
       -(
@@ -84,16 +84,3 @@ export const mostFree = defineWeigher({
 });
 
 const shareOf = (part: number, whole: number) => (whole > 0 ? part / whole : 0);
-
-/** A host that lacks a resource is not the smallest in it. */
-function sizeRange(hosts: readonly VmHost[]) {
-  let [fewestCpus, fewestBytes] = [Number.POSITIVE_INFINITY, Number.POSITIVE_INFINITY];
-  let [mostCpus, mostBytes] = [0, 0];
-  for (const { cpuCount, memoryBytes } of hosts) {
-    if (cpuCount < fewestCpus && cpuCount > 0) fewestCpus = cpuCount;
-    if (cpuCount > mostCpus) mostCpus = cpuCount;
-    if (memoryBytes < fewestBytes && memoryBytes > 0) fewestBytes = memoryBytes;
-    if (memoryBytes > mostBytes) mostBytes = memoryBytes;
-  }
-  return { fewestCpus, mostCpus, fewestBytes, mostBytes };
-}
