@@ -18,12 +18,12 @@ export async function novaRoute() {
   const rows = [];
   for (const [hostCount, calls] of [
     [1000, 500],
-    [10_000, 80],
+    [10_000, 60],
   ] as const) {
     const [floor, berth] = [await startFloor(), await startLoaded(hostCount)];
     const callFloor = novaCaller(floor.url, hostCount);
     const callBerth = novaCaller(berth.url, hostCount);
-    for (const call of [callFloor, callBerth]) await repeated(calls, 1, call);
+    for (const call of [callFloor, callBerth]) await repeated(4 * calls, 1, call);
     for (const perSecond of [0, 100]) {
       const pairs: { floor: number; berth: number }[] = [];
       // Alternating rounds, so that whatever else the machine does falls on both.

@@ -18,7 +18,7 @@ export async function placements() {
   for (const [hostCount, calls] of [
     [1000, 2000],
     [10_000, 1000],
-    [100_000, 300],
+    [100_000, 200],
   ] as const) {
     // Few VMs a host keep the largest fleet quick to load. A decision reads none of them.
     const berth = await startLoaded(hostCount, 4);

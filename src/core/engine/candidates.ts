@@ -1,6 +1,6 @@
 import { chargeHost, outsider } from "../ledger/charge.ts";
 import type { Fleet } from "../ledger/fleet.ts";
-import { type Host, unknownHostReport } from "../ledger/host.ts";
+import { type Host, hostRecord, unknownHostReport } from "../ledger/host.ts";
 import type { Offer } from "./request.ts";
 import { scratch } from "./scratch.ts";
 
@@ -18,7 +18,9 @@ export function gatherCandidates<Facts>(
   weights.set(offer.weights);
   const hosts = offer.names.map((name) => {
     const index = fleet.indexOf(name);
-    return (index === undefined ? undefined : fleet.hosts[index]) ?? { ...stranger, name };
+    return (
+      (index === undefined ? undefined : fleet.hosts[index]) ?? hostRecord({ ...stranger, name })
+    );
   });
   return { hosts, weights };
 }

@@ -12,7 +12,7 @@ import {
   within,
 } from "./amounts.ts";
 import type { Claim, Hold, Slot } from "./holds.ts";
-import type { Cell, Host, HostReport } from "./host.ts";
+import { type Cell, type Host, type HostReport, hostRecord } from "./host.ts";
 import { afterDraws, type Draw } from "./slot-draws.ts";
 
 /** Whose eyes a host is seen through. Nothing of a workload's own counts against it. */
@@ -54,23 +54,14 @@ export function chargeHost<Facts>(
     heldInSlots(books, viewpoint, ownUse),
   );
   const free = minus(minus(report.capacity, used), held);
-  return {
-    name: report.name,
-    state: report.state,
-    closed: report.closed,
-    zone: report.zone,
-    traits: report.traits,
-    facts: report.facts,
+  return hostRecord({
+    ...report,
     cpuCount: amountOf(report.capacity, "cpu"),
     freeCpuCount: amountOf(free, "cpu"),
     memoryBytes: amountOf(report.capacity, "memory"),
     freeBytes: amountOf(free, "memory"),
     freeOrdinaryBytes: ordinaryMemory(free),
     openClaims: claims.length,
-    labels: report.labels,
-    workloads: report.workloads,
-    physical: report.physical,
-    capacity: report.capacity,
     used,
     held,
     free,
@@ -78,7 +69,7 @@ export function chargeHost<Facts>(
     cells: report.cells.map((cell) =>
       chargeCell(cell, emptyHosts ? nothing : beyond(cell.used, ownUse), claims),
     ),
-  };
+  });
 }
 
 function chargeCell(

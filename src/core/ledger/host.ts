@@ -58,6 +58,32 @@ export type Host<Facts = unknown> = Identity<Facts> &
     freeOrdinaryBytes: number;
   }>;
 
+/** Every host record is made here, so that all have one layout, with the busiest fields first. */
+export function hostRecord<Facts>(host: Host<Facts>): Host<Facts> {
+  return {
+    state: host.state,
+    facts: host.facts,
+    cpuCount: host.cpuCount,
+    freeCpuCount: host.freeCpuCount,
+    memoryBytes: host.memoryBytes,
+    freeBytes: host.freeBytes,
+    freeOrdinaryBytes: host.freeOrdinaryBytes,
+    openClaims: host.openClaims,
+    name: host.name,
+    closed: host.closed,
+    zone: host.zone,
+    traits: host.traits,
+    labels: host.labels,
+    workloads: host.workloads,
+    physical: host.physical,
+    capacity: host.capacity,
+    used: host.used,
+    held: host.held,
+    free: host.free,
+    cells: host.cells,
+  };
+}
+
 const noEntries: ReadonlyMap<string, never> = new Map<string, never>();
 const noTraits: ReadonlySet<string> = new Set();
 

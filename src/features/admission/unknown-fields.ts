@@ -6,32 +6,39 @@ import { nearest, type Path } from "../../core/problems.ts";
 export type UnknownField = Readonly<{ path: Path; meant: string | undefined }>;
 
 /** The fields of a value that its schema does not name. */
-export function* unknownFields(
-  schema: z.core.$ZodType,
-  value: unknown,
-  path: Path = [],
-): Generator<UnknownField> {
-  if (typeof value !== "object") return;
-  if (schema instanceof z.ZodOptional || schema instanceof z.ZodDefault) {
-    yield* unknownFields(schema.unwrap(), value, path);
-  } else if (schema instanceof z.ZodArray && Array.isArray(value)) {
-    for (const [at, item] of value.entries()) {
-      yield* unknownFields(schema.element, item, [...path, at]);
-    }
-  } else if (schema instanceof z.ZodRecord && isObject(value)) {
-    for (const [key, item] of Object.entries(value)) {
-      yield* unknownFields(schema.valueType, item, [...path, key]);
-    }
-  } else if (schema instanceof z.ZodObject && isObject(value)) {
-    const shape: z.ZodRawShape = schema.shape;
-    for (const [key, item] of Object.entries(value)) {
-      const field = own(shape, key);
-      if (field) {
-        yield* unknownFields(field, item, [...path, key]);
-        continue;
+export function unknownFields(schema: z.core.$ZodType, value: unknown): UnknownField[] {
+  const found: UnknownField[] = [];
+  const path: PropertyKey[] = [];
+
+  function descend(schema: z.core.$ZodType, value: unknown, key: PropertyKey): void {
+    if (typeof value !== "object") return;
+    path.push(key);
+    visit(schema, value);
+    path.pop();
+  }
+
+  function visit(schema: z.core.$ZodType, value: unknown): void {
+    if (schema instanceof z.ZodOptional) visit(schema.unwrap(), value);
+    else if (Array.isArray(value)) {
+      if (!(schema instanceof z.ZodArray)) return;
+      for (const [at, item] of value.entries()) descend(schema.element, item, at);
+    } else if (schema instanceof z.ZodObject && isObject(value)) {
+      const shape: z.ZodRawShape = schema.shape;
+      for (const key in value) {
+        const field = own(shape, key);
+        if (field) descend(field, value[key], key);
+        else found.push({ path: [...path, key], meant: meantBy(key, shape, value) });
       }
-      const absent = Object.keys(shape).filter((name) => !Object.hasOwn(value, name));
-      yield { path: [...path, key], meant: nearest(key, absent, key.length > 5 ? 2 : 1) };
+    } else if (schema instanceof z.ZodRecord && isObject(value)) {
+      for (const key in value) descend(schema.valueType, value[key], key);
     }
   }
+
+  visit(schema, value);
+  return found;
+}
+
+function meantBy(key: string, shape: z.ZodRawShape, value: object): string | undefined {
+  const absent = Object.keys(shape).filter((name) => !Object.hasOwn(value, name));
+  return nearest(key, absent, key.length > 5 ? 2 : 1);
 }
