@@ -1,0 +1,99 @@
+import { once } from "node:events";
+import {
+  appendFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
+import { join, resolve } from "node:path";
+import { eventually, root, run } from "../../support/berth.ts";
+
+/** Each conda-forge package, with the programs that the lab takes from it. */
+const packages = {
+  etcd: ["etcd"],
+  "kubernetes-server=1.34": ["kube-apiserver"],
+  "kubernetes-client=1.34": ["kubectl"],
+  "kubernetes-helm": ["helm"],
+  openssl: ["openssl"],
+  postgresql: ["initdb", "postgres", "psql"],
+} as const;
+
+type Programs = Record<(typeof packages)[keyof typeof packages][number], string>;
+
+export const labFolder = resolve(root, process.env.BERTH_LAB_DIR || ".lab");
+
+const paths = Object.fromEntries(
+  Object.values(packages)
+    .flat()
+    .map((name) => [name, join(labFolder, "bin", name)]),
+) as Programs;
+
+/** Holds the installer's process id, and outlives an installation that was cut short. */
+const lock = join(labFolder, "installing");
+
+let installed: Promise<void> | undefined;
+
+/** The path of each program. What is missing is installed first. */
+export async function programs() {
+  installed ??= install();
+  await installed;
+  return paths;
+}
+
+async function install() {
+  const isComplete = () => !existsSync(lock) && Object.values(paths).every(existsSync);
+  if (isComplete()) return;
+  // An empty history makes it an environment, which micromamba adds to and never replaces.
+  mkdirSync(join(labFolder, "conda-meta"), { recursive: true });
+  appendFileSync(join(labFolder, "conda-meta/history"), "");
+  await eventually(() => isComplete() || takeLock(), 900_000);
+  if (isComplete()) return;
+  const from = ["--override-channels", "--channel", "conda-forge"];
+  const args = ["install", "--yes", "--prefix", labFolder, ...from, ...Object.keys(packages)];
+  try {
+    await outputOf("micromamba", args);
+  } catch (error) {
+    writeFileSync(lock, "failed");
+    if (error.code !== "ENOENT") throw error;
+    throw new Error(
+      "The lab installs its programs with micromamba, which is not on the PATH. Get it as " +
+        "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html " +
+        `describes, or set BERTH_LAB_DIR to an environment with ${Object.keys(packages).join(" ")}.`,
+    );
+  }
+  rmSync(lock, { force: true });
+}
+
+/** Throws for as long as a live process has it. */
+function takeLock() {
+  const holder = existsSync(lock) && readFileSync(lock, "utf8");
+  writeFileSync(lock, `${process.pid}`, { flag: holder && !isAlive(Number(holder)) ? "w" : "wx" });
+  return true;
+}
+
+function isAlive(pid: number) {
+  try {
+    return process.kill(pid, 0);
+  } catch (error) {
+    return error.code === "EPERM";
+  }
+}
+
+/** What a program that has to succeed prints. */
+export async function outputOf(file: string, args: string[], options = {}) {
+  const { code, stdout, stderr } = await run(file, args, options);
+  if (code !== 0) throw new Error(`${file} ${args.join(" ")} ended with ${code}:\n${stderr}`);
+  return stdout;
+}
+
+/** Loopback ports that were free a moment ago, for programs that cannot pick their own. */
+export async function freePorts(count: number) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => (server.address() as AddressInfo).port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
+}
