@@ -1,15 +1,22 @@
 import { Agent as HttpAgent, request as httpRequest, type IncomingMessage } from "node:http";
 import { type AgentOptions, Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { messageOf } from "../../core/problems.ts";
 import { ApiError } from "../store/api-error.ts";
+import type { Credential, Credentials } from "./credentials.ts";
+import { Deadline } from "./deadline.ts";
 
 /** A Kubernetes API server, or a Berth server, which speaks the same way. */
 export type Endpoint = Readonly<{
   url: string;
   tls?: AgentOptions | undefined;
   token?: string | undefined;
+  /** Takes the place of `token`. */
+  credentials?: Credentials | undefined;
+  /** The deadline of a call that sets none. It covers the login, all retries and the answer. */
+  timeoutMs?: number | undefined;
 }>;
 
 export type Call = Readonly<{
@@ -54,15 +61,32 @@ function parseOrUndefined(json: string): unknown {
   }
 }
 
+const defaultTimeoutMs = 30_000;
+const throttling = { retries: 5, longestWaitMs: 10_000 };
+
+/** How long a 429 asks to wait. Without the header it is a verdict, as on an eviction. */
+function retryAfterMs({ statusCode, headers }: IncomingMessage): number | undefined {
+  const header = headers["retry-after"];
+  if (statusCode !== 429 || !header) return undefined;
+  const ms = /^\d+$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return ms <= throttling.longestWaitMs ? Math.max(ms, 50) : undefined;
+}
+
+/** The server had closed a kept-alive connection by the time it was used again. */
+class StaleSocket extends Error {}
+
 /** JSON calls on kept-alive connections, each with a deadline. */
 export class ApiClient {
   readonly url: string;
   readonly #endpoint: Endpoint;
   readonly #agent: HttpAgent;
+  readonly #timeoutMs: number;
+  #isClosed = false;
 
   constructor(endpoint: Endpoint) {
     this.url = endpoint.url.replace(/\/+$/, "");
     this.#endpoint = endpoint;
+    this.#timeoutMs = endpoint.timeoutMs ?? defaultTimeoutMs;
     const options = { keepAlive: true, ...endpoint.tls };
     this.#agent = this.url.startsWith("https:") ? new HttpsAgent(options) : new HttpAgent(options);
   }
@@ -72,40 +96,84 @@ export class ApiClient {
   }
 
   async exchange(call: Call): Promise<{ body: unknown; headers: IncomingMessage["headers"] }> {
-    const response = await this.#open(call);
-    const body = parseOrUndefined(await this.#read(response));
-    if (body === undefined) throw new Unreachable(`${this.url} did not answer with JSON`);
-    return { body, headers: response.headers };
+    const deadline = new Deadline(call.timeoutMs ?? this.#timeoutMs, call.signal);
+    try {
+      const response = await this.#open(call, deadline);
+      const body = parseOrUndefined(await this.#reach(text(response), deadline));
+      if (body === undefined) throw new Unreachable(`${this.url} did not answer with JSON`);
+      return { body, headers: response.headers };
+    } finally {
+      deadline.end();
+    }
   }
 
   /** One JSON value a line, until the server ends the stream or is silent for `timeoutMs`. */
   async stream(call: Call, onValue: (value: unknown) => void): Promise<void> {
-    const response = await this.#open(call);
-    let partial = "";
-    for await (const chunk of response.setEncoding("utf8")) {
-      const lines = (partial + chunk).split("\n");
-      partial = lines.pop() ?? "";
-      for (const line of lines) if (line.trim()) onValue(JSON.parse(line));
+    const silenceMs = call.timeoutMs ?? this.#timeoutMs;
+    const deadline = new Deadline(Math.min(silenceMs, this.#timeoutMs), call.signal);
+    try {
+      const response = await this.#open(call, deadline);
+      deadline.restart(silenceMs);
+      let partial = "";
+      for await (const chunk of this.#chunksOf(response, deadline)) {
+        deadline.restart(silenceMs);
+        const lines = (partial + chunk).split("\n");
+        partial = lines.pop() ?? "";
+        for (const line of lines) if (line.trim()) onValue(JSON.parse(line));
+      }
+    } finally {
+      deadline.end();
     }
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#agent.destroy();
   }
 
-  async #open(call: Call): Promise<IncomingMessage> {
-    const response = await this.#send(call).catch((error: unknown) => {
-      throw this.#unreachable(error);
-    });
-    const status = response.statusCode ?? 0;
-    if (status >= 200 && status < 300) return response;
-    throw errorIn(parseOrUndefined(await this.#read(response)), status);
+  /** A 401 and a 429 mean that nothing was done, so any call may be sent again after them. */
+  async #open(call: Call, deadline: Deadline): Promise<IncomingMessage> {
+    const { credentials, token } = this.#endpoint;
+    const logIn = <T>(work: Promise<T>) => this.#reach(deadline.race(work), deadline);
+    let credential: Credential = credentials ? await logIn(credentials.current()) : { token };
+    let mayRenew = true;
+    for (let retries = 0; ; retries++) {
+      const response = await this.#reach(this.#deliver(call, credential, deadline), deadline);
+      const status = response.statusCode ?? 0;
+      if (status >= 200 && status < 300) return response;
+      const refusal = errorIn(
+        parseOrUndefined(await this.#reach(text(response), deadline)),
+        status,
+      );
+      if (status === 401 && credentials && mayRenew) {
+        const renewed = await logIn(credentials.insteadOf(credential));
+        if (!renewed) throw refusal;
+        credential = renewed;
+        mayRenew = false;
+        continue;
+      }
+      const waitMs = retryAfterMs(response);
+      if (!waitMs || waitMs >= deadline.leftMs || retries >= throttling.retries) throw refusal;
+      await this.#reach(sleep(waitMs, undefined, { signal: deadline.signal }), deadline);
+    }
   }
 
-  #send({ method = "GET", path, query = {}, body, signal, timeoutMs = 30_000 }: Call) {
+  async #deliver(call: Call, credential: Credential, { signal }: Deadline) {
+    try {
+      return await this.#send(call, credential, signal);
+    } catch (error) {
+      const isIdempotent = call.method !== "POST" && call.method !== "PATCH";
+      if (!(error instanceof StaleSocket && isIdempotent)) throw error;
+      this.#dropIdleSockets();
+      return this.#send(call, credential, signal);
+    }
+  }
+
+  #send(call: Call, { token, cert, key }: Credential, signal: AbortSignal) {
+    const { method = "GET", path, query = {}, body } = call;
     const url = new URL(this.url + path);
-    for (const [key, value] of Object.entries(query)) {
-      if (value !== undefined) url.searchParams.set(key, String(value));
+    for (const [name, value] of Object.entries(query)) {
+      if (value !== undefined) url.searchParams.set(name, String(value));
     }
     const payload = body === undefined ? undefined : JSON.stringify(body);
     const headers: Record<string, string> = { accept: "application/json" };
@@ -113,28 +181,45 @@ export class ApiClient {
       headers["content-type"] = `application/${method === "PATCH" ? "merge-patch+json" : "json"}`;
       headers["content-length"] = `${Buffer.byteLength(payload)}`;
     }
-    if (this.#endpoint.token) headers.authorization = `Bearer ${this.#endpoint.token}`;
+    if (token) headers.authorization = `Bearer ${token}`;
     const send = url.protocol === "https:" ? httpsRequest : httpRequest;
     return new Promise<IncomingMessage>((resolve, reject) => {
-      const request = send(
-        url,
-        { method, headers, signal, agent: this.#agent, timeout: timeoutMs },
-        resolve,
-      );
-      request.on("timeout", () => request.destroy(new Error(`no answer in ${timeoutMs / 1000} s`)));
-      request.on("error", reject).end(payload);
+      // The agent pools connections by certificate, so a renewed one gets its own.
+      const options = { method, headers, signal, cert, key, agent: this.#agent };
+      const request = send(url, options, resolve);
+      request.on("error", (error: NodeJS.ErrnoException) => {
+        const isClosed = error.code === "ECONNRESET" || error.code === "EPIPE";
+        const isStale = isClosed && request.reusedSocket && !this.#isClosed;
+        reject(isStale ? new StaleSocket(error.message) : error);
+      });
+      request.end(payload);
     });
   }
 
-  #read(response: IncomingMessage): Promise<string> {
-    return text(response).catch((error: unknown) => {
-      throw this.#unreachable(error);
+  async *#chunksOf(response: IncomingMessage, deadline: Deadline): AsyncGenerator<string> {
+    try {
+      yield* response.setEncoding("utf8");
+    } catch (error) {
+      throw this.#unreachable(error, deadline);
+    }
+  }
+
+  #reach<T>(work: Promise<T>, deadline: Deadline): Promise<T> {
+    return work.catch((error: unknown) => {
+      throw this.#unreachable(error, deadline);
     });
   }
 
-  #unreachable(error: unknown): Unreachable {
+  #unreachable(error: unknown, { signal }: Deadline): Unreachable {
+    this.#dropIdleSockets();
     // A name with several addresses fails with one error for each, and no message of its own.
-    const cause = error instanceof AggregateError ? error.errors[0] : error;
+    const first = error instanceof AggregateError ? error.errors[0] : error;
+    const cause: unknown = signal.aborted ? signal.reason : first;
     return new Unreachable(`cannot reach ${this.url}: ${messageOf(cause)}`, { cause });
+  }
+
+  /** What broke one connection has likely broken the idle ones, and each would cost a call. */
+  #dropIdleSockets(): void {
+    for (const socket of Object.values(this.#agent.freeSockets).flat()) socket?.destroy();
   }
 }

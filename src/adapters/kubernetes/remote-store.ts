@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import {
@@ -16,7 +17,7 @@ import {
   refOf,
   type Store,
 } from "../store/store.ts";
-import { type ApiClient, errorIn } from "./client.ts";
+import { type ApiClient, errorIn, Unreachable } from "./client.ts";
 
 const list = z.object({
   metadata: z.object({ resourceVersion: z.string(), continue: z.string().optional() }),
@@ -30,8 +31,13 @@ const watchEvent = z.object({
 
 const versioned = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
 
-/** The server ends each watch after this long, so a longer silence means a dead connection. */
-const watchSeconds = 30;
+export type RemoteStoreOptions = Readonly<{
+  /** The server ends each watch after this long, so a longer silence means a dead connection. */
+  watchSeconds?: number;
+}>;
+
+/** A watch that ends sooner was cut short. So many in a row, with nothing new, are a failure. */
+const shortWatch = { ms: 500, inARow: 3 };
 
 function pathOf({ kind, namespace, name }: Ref, part: Part = "main"): string {
   const collection = collectionPath(kind, namespace && encodeURIComponent(namespace));
@@ -41,9 +47,11 @@ function pathOf({ kind, namespace, name }: Ref, part: Part = "main"): string {
 /** The store behind an API: Kubernetes', or that of a Berth server. */
 export class RemoteStore implements Store {
   readonly #client: ApiClient;
+  readonly #watchSeconds: number;
 
-  constructor(client: ApiClient) {
+  constructor(client: ApiClient, { watchSeconds = 30 }: RemoteStoreOptions = {}) {
     this.#client = client;
+    this.#watchSeconds = watchSeconds;
   }
 
   async get(ref: Ref): Promise<Resource | undefined> {
@@ -104,16 +112,25 @@ export class RemoteStore implements Store {
       resourceVersion = versioned.parse(object).metadata.resourceVersion;
     };
     const path = collectionPath(kind);
-    const timeoutMs = (watchSeconds + 10) * 1000;
+    const timeoutSeconds = this.#watchSeconds;
+    const timeoutMs = (timeoutSeconds + Math.max(2, Math.ceil(timeoutSeconds / 3))) * 1000;
+    let fruitless = 0;
     try {
       while (!signal.aborted) {
         const query = {
           watch: true,
           allowWatchBookmarks: true,
-          timeoutSeconds: watchSeconds,
+          timeoutSeconds,
           resourceVersion,
         };
+        const notBefore = performance.now() + shortWatch.ms;
         await this.#client.stream({ path, query, signal, timeoutMs }, onEvent);
+        const earlyMs = notBefore - performance.now();
+        fruitless = earlyMs > 0 && resourceVersion === query.resourceVersion ? fruitless + 1 : 0;
+        if (fruitless >= shortWatch.inARow) {
+          throw new Unreachable(`${this.#client.url} ends every watch at once`);
+        }
+        if (earlyMs > 0) await sleep(earlyMs, undefined, { signal });
       }
     } catch (error) {
       if (!signal.aborted) throw error;
