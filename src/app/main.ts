@@ -3,6 +3,7 @@ import { Unreachable } from "../adapters/kubernetes/client.ts";
 import { hasReason } from "../adapters/store/api-error.ts";
 import { messageOf } from "../core/problems.ts";
 import { admission } from "../features/admission/admit.ts";
+import { crdsCommand } from "../features/admission/crds-command.ts";
 import { validateCommand } from "../features/admission/validate-command.ts";
 import { explainCommand } from "../features/placement/explain-command.ts";
 import { placeCommand } from "../features/placement/place-command.ts";
@@ -31,6 +32,7 @@ for (const command of [
   getCommand(),
   deleteCommand(),
   validateCommand(async (plugins) => admission([await vmDomainWith(plugins)])),
+  crdsCommand(),
   placeCommand(),
   releaseCommand(),
   explainCommand(),

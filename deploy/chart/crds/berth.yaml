@@ -1,0 +1,1106 @@
+# Written by `berth crds`. Do not edit.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: hypervisors.kvm.cloud.sap
+spec:
+  group: kvm.cloud.sap
+  scope: Cluster
+  names:
+    kind: Hypervisor
+    listKind: HypervisorList
+    plural: hypervisors
+    singular: hypervisor
+    shortNames:
+      - hv
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Zone
+          type: string
+          jsonPath: .metadata.labels.topology\.kubernetes\.io/zone
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Maintenance
+          type: string
+          jsonPath: .spec.maintenance
+        - name: CPU
+          type: string
+          jsonPath: .status.capacity.cpu
+        - name: CPU used
+          type: string
+          jsonPath: .status.allocation.cpu
+        - name: Memory
+          type: string
+          jsonPath: .status.capacity.memory
+        - name: Memory used
+          type: string
+          jsonPath: .status.allocation.memory
+        - name: Instances
+          type: string
+          jsonPath: .status.numInstances
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Hypervisor, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                customTraits:
+                  type: array
+                  items:
+                    type: string
+                aggregates:
+                  type: array
+                  items:
+                    type: string
+                groups:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      trait:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                      aggregate:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                          uuid:
+                            type: string
+                          metadata:
+                            type: object
+                            additionalProperties:
+                              type: string
+                allowedProjects:
+                  description: Project ids. An empty list admits all.
+                  type: array
+                  items:
+                    type: string
+                maintenance:
+                  type: string
+                  enum:
+                    - ""
+                    - manual
+                    - auto
+                    - ha
+                    - termination
+                maintenanceReason:
+                  type: string
+                overcommit:
+                  type: object
+                  additionalProperties:
+                    type: number
+                    minimum: 1
+                    maximum: 1000
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                capacity:
+                  description: What is physically there.
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                effectiveCapacity:
+                  description: Capacity after overcommit. Derived from spec.overcommit where absent.
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                allocation:
+                  description: What the instances take.
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                cells:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - cellID
+                    properties:
+                      cellID:
+                        type: integer
+                        minimum: 0
+                      capacity:
+                        description: What is physically there.
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                      effectiveCapacity:
+                        description: Capacity after overcommit. Derived from spec.overcommit where absent.
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                      allocation:
+                        description: What the instances take.
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                instances:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - id
+                    properties:
+                      id:
+                        type: string
+                        minLength: 1
+                      name:
+                        type: string
+                      active:
+                        type: boolean
+                      resources:
+                        description: This instance's share of the allocation.
+                        type: object
+                        additionalProperties:
+                          x-kubernetes-preserve-unknown-fields: true
+                numInstances:
+                  type: integer
+                traits:
+                  type: array
+                  items:
+                    type: string
+                aggregates:
+                  type: array
+                  items:
+                    x-kubernetes-preserve-unknown-fields: true
+                hypervisorVersion:
+                  type: string
+                capabilities:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    cpuArch:
+                      type: string
+                domainCapabilities:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    hypervisorType:
+                      type: string
+                    supportedCpuModes:
+                      type: array
+                      items:
+                        type: string
+                    supportedDevices:
+                      type: array
+                      items:
+                        type: string
+                    supportedFeatures:
+                      type: array
+                      items:
+                        type: string
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pipelines.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: Pipeline
+    listKind: PipelineList
+    plural: pipelines
+    singular: pipeline
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Domain
+          type: string
+          jsonPath: .spec.schedulingDomain
+        - name: Type
+          type: string
+          jsonPath: .spec.type
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: All steps ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="AllStepsReady")].status
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Pipeline, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - schedulingDomain
+                - type
+              properties:
+                schedulingDomain:
+                  type: string
+                  enum:
+                    - nova
+                    - cinder
+                    - manila
+                    - machines
+                    - pods
+                type:
+                  type: string
+                  enum:
+                    - filter-weigher
+                    - detector
+                description:
+                  type: string
+                ignorePreselection:
+                  description: A request that offers no host gets the whole fleet.
+                  type: boolean
+                createDecisions:
+                  type: boolean
+                createHistory:
+                  type: boolean
+                filters:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                      alias:
+                        description: Tells two uses of one step apart in explanations.
+                        type: string
+                      description:
+                        type: string
+                      params:
+                        description: An object, or a list of {key, <type>Value} entries.
+                        x-kubernetes-preserve-unknown-fields: true
+                      scope:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          sandbox:
+                            description: Explain the step, but do not apply it.
+                            type: boolean
+                          specSelectors:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - subject
+                                - value
+                                - action
+                              properties:
+                                subject:
+                                  type: string
+                                  enum:
+                                    - flavor
+                                    - vmware
+                                type:
+                                  type: string
+                                  enum:
+                                    - infix
+                                    - bool
+                                value:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                action:
+                                  type: string
+                                  enum:
+                                    - skip
+                                    - continue
+                          hostSelectors:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - subject
+                                - value
+                                - operation
+                              properties:
+                                subject:
+                                  type: string
+                                  enum:
+                                    - trait
+                                    - hypervisorType
+                                type:
+                                  type: string
+                                  enum:
+                                    - infix
+                                value:
+                                  type: string
+                                operation:
+                                  type: string
+                                  enum:
+                                    - union
+                                    - difference
+                                    - intersection
+                weighers:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                      alias:
+                        description: Tells two uses of one step apart in explanations.
+                        type: string
+                      description:
+                        type: string
+                      params:
+                        description: An object, or a list of {key, <type>Value} entries.
+                        x-kubernetes-preserve-unknown-fields: true
+                      scope:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          sandbox:
+                            description: Explain the step, but do not apply it.
+                            type: boolean
+                          specSelectors:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - subject
+                                - value
+                                - action
+                              properties:
+                                subject:
+                                  type: string
+                                  enum:
+                                    - flavor
+                                    - vmware
+                                type:
+                                  type: string
+                                  enum:
+                                    - infix
+                                    - bool
+                                value:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                action:
+                                  type: string
+                                  enum:
+                                    - skip
+                                    - continue
+                          hostSelectors:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - subject
+                                - value
+                                - operation
+                              properties:
+                                subject:
+                                  type: string
+                                  enum:
+                                    - trait
+                                    - hypervisorType
+                                type:
+                                  type: string
+                                  enum:
+                                    - infix
+                                value:
+                                  type: string
+                                operation:
+                                  type: string
+                                  enum:
+                                    - union
+                                    - difference
+                                    - intersection
+                      multiplier:
+                        type: number
+                        minimum: -1000000000000
+                        maximum: 1000000000000
+                detectors:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                        minLength: 1
+                      alias:
+                        description: Tells two uses of one step apart in explanations.
+                        type: string
+                      description:
+                        type: string
+                      params:
+                        description: An object, or a list of {key, <type>Value} entries.
+                        x-kubernetes-preserve-unknown-fields: true
+                      scope:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          sandbox:
+                            description: Explain the step, but do not apply it.
+                            type: boolean
+                          specSelectors:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - subject
+                                - value
+                                - action
+                              properties:
+                                subject:
+                                  type: string
+                                  enum:
+                                    - flavor
+                                    - vmware
+                                type:
+                                  type: string
+                                  enum:
+                                    - infix
+                                    - bool
+                                value:
+                                  x-kubernetes-preserve-unknown-fields: true
+                                action:
+                                  type: string
+                                  enum:
+                                    - skip
+                                    - continue
+                          hostSelectors:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - subject
+                                - value
+                                - operation
+                              properties:
+                                subject:
+                                  type: string
+                                  enum:
+                                    - trait
+                                    - hypervisorType
+                                type:
+                                  type: string
+                                  enum:
+                                    - infix
+                                value:
+                                  type: string
+                                operation:
+                                  type: string
+                                  enum:
+                                    - union
+                                    - difference
+                                    - intersection
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    trustCaller:
+                      description: Where Berth lacks data on an offered host, let it pass. Rank unknown ones last.
+                      type: boolean
+                    callerWeights:
+                      description: Whether the caller's weights enter the score, or only break ties.
+                      type: string
+                      enum:
+                        - score
+                        - ties
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: reservations.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: Reservation
+    listKind: ReservationList
+    plural: reservations
+    singular: reservation
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Type
+          type: string
+          jsonPath: .spec.type
+        - name: Project
+          type: string
+          jsonPath: .spec.committedResourceReservation.projectID
+        - name: CPU
+          type: string
+          jsonPath: .spec.resources.cpu
+        - name: Memory
+          type: string
+          jsonPath: .spec.resources.memory
+        - name: Target
+          type: string
+          jsonPath: .spec.targetHost
+        - name: Host
+          type: string
+          jsonPath: .status.host
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Reservation, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - type
+              properties:
+                type:
+                  type: string
+                  enum:
+                    - CommittedResourceReservation
+                    - FailoverReservation
+                    - InFlightReservation
+                schedulingDomain:
+                  type: string
+                availabilityZone:
+                  type: string
+                resources:
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                startTime:
+                  description: It holds nothing before this time.
+                  type: string
+                  format: date-time
+                endTime:
+                  description: It holds nothing from this time on.
+                  type: string
+                  format: date-time
+                targetHost:
+                  type: string
+                committedResourceReservation:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    resourceName:
+                      description: The flavor that may use it, unless resourceGroup is set.
+                      type: string
+                    resourceGroup:
+                      description: The quota:hw_version of the flavors that may use it.
+                      type: string
+                    projectID:
+                      type: string
+                    domainID:
+                      type: string
+                    creator:
+                      type: string
+                    commitmentUUID:
+                      type: string
+                    parentGeneration:
+                      type: integer
+                    allocations:
+                      type: object
+                      additionalProperties:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - resources
+                        properties:
+                          creationTimestamp:
+                            type: string
+                            format: date-time
+                          resources:
+                            type: object
+                            additionalProperties:
+                              x-kubernetes-preserve-unknown-fields: true
+                failoverReservation:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    resourceGroup:
+                      type: string
+                inFlightReservation:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    vmID:
+                      type: string
+                    userID:
+                      type: string
+                    projectID:
+                      type: string
+                    intent:
+                      type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                host:
+                  type: string
+                committedResourceReservation:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    allocations:
+                      x-kubernetes-preserve-unknown-fields: true
+                    observedParentGeneration:
+                      type: integer
+                failoverReservation:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    allocations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    lastChanged:
+                      type: string
+                      format: date-time
+                    acknowledgedAt:
+                      type: string
+                      format: date-time
+                inFlightReservation:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {}
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: committedresources.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: CommittedResource
+    listKind: CommittedResourceList
+    plural: committedresources
+    singular: committedresource
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Project
+          type: string
+          jsonPath: .spec.projectID
+        - name: Zone
+          type: string
+          jsonPath: .spec.availabilityZone
+        - name: Flavor group
+          type: string
+          jsonPath: .spec.flavorGroupName
+        - name: Amount
+          type: string
+          jsonPath: .spec.amount
+        - name: State
+          type: string
+          jsonPath: .spec.state
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A CommittedResource, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - projectID
+                - availabilityZone
+                - flavorGroupName
+                - resourceType
+                - amount
+                - state
+              properties:
+                projectID:
+                  type: string
+                availabilityZone:
+                  type: string
+                flavorGroupName:
+                  type: string
+                resourceType:
+                  type: string
+                  enum:
+                    - memory
+                    - cores
+                amount:
+                  x-kubernetes-preserve-unknown-fields: true
+                state:
+                  type: string
+                  enum:
+                    - planned
+                    - pending
+                    - guaranteed
+                    - confirmed
+                    - superseded
+                    - expired
+                startTime:
+                  type: string
+                  format: date-time
+                endTime:
+                  type: string
+                  format: date-time
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                acceptedSpec:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - projectID
+                    - availabilityZone
+                    - flavorGroupName
+                    - resourceType
+                    - amount
+                    - state
+                  properties:
+                    projectID:
+                      type: string
+                    availabilityZone:
+                      type: string
+                    flavorGroupName:
+                      type: string
+                    resourceType:
+                      type: string
+                      enum:
+                        - memory
+                        - cores
+                    amount:
+                      x-kubernetes-preserve-unknown-fields: true
+                    state:
+                      type: string
+                      enum:
+                        - planned
+                        - pending
+                        - guaranteed
+                        - confirmed
+                        - superseded
+                        - expired
+                    startTime:
+                      type: string
+                      format: date-time
+                    endTime:
+                      type: string
+                      format: date-time
+                usedResources:
+                  type: object
+                  additionalProperties:
+                    x-kubernetes-preserve-unknown-fields: true
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: projectquotas.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: ProjectQuota
+    listKind: ProjectQuotaList
+    plural: projectquotas
+    singular: projectquota
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Project
+          type: string
+          jsonPath: .spec.projectID
+        - name: Zone
+          type: string
+          jsonPath: .spec.availabilityZone
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A ProjectQuota, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - projectID
+                - availabilityZone
+              properties:
+                projectID:
+                  type: string
+                availabilityZone:
+                  type: string
+                quota:
+                  type: object
+                  additionalProperties:
+                    type: integer
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                paygUsage:
+                  type: object
+                  additionalProperties:
+                    type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
