@@ -11,7 +11,7 @@ let postgres;
 beforeAll(async () => {
   [cluster, postgres] = [await startCluster(), await startPostgres()];
   await cluster.installCrds("deploy/chart/crds");
-});
+}, 900_000);
 afterAll(cleanUp);
 
 storeContract("Kubernetes", () => cluster.store);

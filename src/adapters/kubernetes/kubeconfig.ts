@@ -122,8 +122,9 @@ function readDocument(path: string): unknown {
   const values = documents.flatMap((document): unknown[] => {
     const [error] = document.errors;
     if (error) {
-      const fault = error.code.toLowerCase().replaceAll("_", " ");
-      throw new Error(`${path}:${lineCounter.linePos(error.pos[0]).line}: invalid YAML: ${fault}`);
+      const { line } = lineCounter.linePos(error.pos[0]);
+      const fault = faultIn(source.split("\n")[line - 1] ?? "", error.code);
+      throw new Error(`${path}:${line}: invalid YAML: ${fault}`);
     }
     try {
       return [document.toJS({ maxAliasCount: limits.yamlAliases })].filter((it) => it !== null);
@@ -133,4 +134,10 @@ function readDocument(path: string): unknown {
   });
   if (values.length === 1) return values[0];
   throw new Error(`${path} must hold one YAML document, not ${values.length}`);
+}
+
+function faultIn(line: string, code: string): string {
+  if (line.trimStart().startsWith("```")) return "this is a Markdown fence; remove the line";
+  if (line.includes("\u00a0")) return "this line has a no-break space; type a plain one";
+  return code.toLowerCase().replaceAll("_", " ");
 }

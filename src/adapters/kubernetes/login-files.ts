@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
 import type { z } from "zod";
 import { withoutNulls } from "../../core/json.ts";
-import { describeProblem, messageOf, problemAt } from "../../core/problems.ts";
+import { describeProblem, messageOf } from "../../core/problems.ts";
 import type { Credential } from "./credentials.ts";
 
 // All of this handles secrets, so no message quotes a value.
@@ -23,7 +23,7 @@ export function readLoginFile(path: string): string {
 export function parseSecretly<T>(schema: z.ZodType<T>, input: unknown, where: string): T {
   const { data, error } = schema.safeParse(withoutNulls(input));
   if (!error) return data;
-  const problems = error.issues.map(({ path, message }) => problemAt(path, message));
+  const problems = error.issues.map(({ path, message }) => ({ path: path.join("."), message }));
   throw new Error(`${where}: ${problems.map(describeProblem).join("; ")}`);
 }
 

@@ -1,24 +1,22 @@
 import { execFile, spawn, spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { chownSync, cpSync, writeFileSync } from "node:fs";
+import { chownSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { eventually, onCleanUp, temporaryFolder } from "../../support/berth.ts";
-import { freePorts, labFolder, outputOf, programs } from "./programs.ts";
+import { freePorts, labFolder, micromamba, outputOf, programs } from "./programs.ts";
 
 /** PostgreSQL refuses to run as root, so root runs it as nobody. */
 const nobody = process.getuid?.() === 0 ? { uid: 65534, gid: 65534 } : undefined;
 
-/** Where the server's user finds the programs: in a copy, if the lab is in root's own home. */
-function reachablePrograms(folder: string) {
+/** That user cannot enter a lab in root's home, and a copy would still look for its files there. */
+async function reachablePrograms(folder: string) {
   if (!spawnSync(join(labFolder, "bin/postgres"), ["--version"], { ...nobody }).error) {
     return join(labFolder, "bin");
   }
-  for (const part of ["bin/initdb", "bin/postgres", "lib", "share"]) {
-    cpSync(join(labFolder, part), join(folder, part), { recursive: true, verbatimSymlinks: true });
-  }
-  return join(folder, "bin");
+  await micromamba("create", join(folder, "programs"), ["postgresql"]);
+  return join(folder, "programs/bin");
 }
 
 /** A real PostgreSQL on a free loopback port, which asks for a password. `cleanUp` ends it. */
@@ -26,7 +24,7 @@ export async function startPostgres() {
   const { psql } = await programs();
   const folder = temporaryFolder();
   if (nobody) chownSync(folder, nobody.uid, nobody.gid);
-  const bin = reachablePrograms(folder);
+  const bin = await reachablePrograms(folder);
   const [data, passwordFile, password] = [join(folder, "data"), join(folder, "pw"), randomUUID()];
   writeFileSync(passwordFile, password);
   if (nobody) chownSync(passwordFile, nobody.uid, nobody.gid);

@@ -51,20 +51,25 @@ async function install() {
   appendFileSync(join(labFolder, "conda-meta/history"), "");
   await eventually(() => isComplete() || takeLock(), 900_000);
   if (isComplete()) return;
-  const from = ["--override-channels", "--channel", "conda-forge"];
-  const args = ["install", "--yes", "--prefix", labFolder, ...from, ...Object.keys(packages)];
-  try {
-    await outputOf("micromamba", args);
-  } catch (error) {
+  await micromamba("install", labFolder, Object.keys(packages)).catch((error) => {
     writeFileSync(lock, "failed");
+    throw error;
+  });
+  rmSync(lock, { force: true });
+}
+
+export async function micromamba(verb: "create" | "install", prefix: string, wanted: string[]) {
+  const from = ["--override-channels", "--channel", "conda-forge"];
+  try {
+    await outputOf("micromamba", [verb, "--yes", "--prefix", prefix, ...from, ...wanted]);
+  } catch (error) {
     if (error.code !== "ENOENT") throw error;
     throw new Error(
       "The lab installs its programs with micromamba, which is not on the PATH. Get it as " +
         "https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html " +
-        `describes, or set BERTH_LAB_DIR to an environment with ${Object.keys(packages).join(" ")}.`,
+        `describes, or set BERTH_LAB_DIR to an environment with ${wanted.join(" ")}.`,
     );
   }
-  rmSync(lock, { force: true });
 }
 
 /** Throws for as long as a live process has it. */
