@@ -4,7 +4,7 @@ import { ApiError } from "../adapters/store/api-error.ts";
 import { quote } from "../core/problems.ts";
 import type { Caller, Route } from "../runtime/http/route.ts";
 import type { Settings } from "./settings.ts";
-import type { Tokens } from "./tokens.ts";
+import { bearerIn, type Tokens } from "./tokens.ts";
 
 type Incoming = Pick<IncomingMessage, "headers"> &
   Readonly<{ socket: Readonly<{ remoteAddress?: string | undefined }> }>;
@@ -31,7 +31,7 @@ export function accessControl(
       assertLocalName(headers.host);
       return { role: "operator" };
     }
-    const token = /^Bearer +(\S+)$/i.exec(headers.authorization ?? "")?.[1];
+    const token = bearerIn(headers.authorization);
     const caller = token && tokens.callerWith(token);
     if (caller) return caller;
     const peer = socket.remoteAddress ?? "";

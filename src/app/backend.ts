@@ -1,20 +1,53 @@
 import type { Journal } from "../adapters/journal/journal.ts";
 import { openSqliteJournal } from "../adapters/journal/sqlite-journal.ts";
-import { lockDataFolder } from "../adapters/sqlite/data-folder.ts";
+import { ApiClient } from "../adapters/kubernetes/client.ts";
+import { RemoteStore } from "../adapters/kubernetes/remote-store.ts";
+import { type DataFolder, lockDataFolder } from "../adapters/sqlite/data-folder.ts";
 import { SqliteStore } from "../adapters/store/sqlite-store.ts";
 import type { Store } from "../adapters/store/store.ts";
+import { readOnly } from "../adapters/store/store-views.ts";
 import type { Cleanup } from "../runtime/cleanup.ts";
+import { clusterLogin } from "../runtime/cli/cluster-login.ts";
 import type { Settings } from "./settings.ts";
 
 /** Where a server keeps its state. */
-export type Backend = Readonly<{ mode: string; store: Store; journal: Journal }>;
+export type Backend = Readonly<{
+  mode: "embedded" | "kubernetes" | "observing";
+  store: Store;
+  journal: Journal;
+  namespace: string;
+  /** Where replicas hold their election, if there can be several. */
+  ballotBox: Store | undefined;
+}>;
 
-export function openBackend({ data }: Settings, cleanup: Cleanup): Backend {
-  const folder = lockDataFolder(data);
-  cleanup.add(() => folder.release());
-  const store = new SqliteStore(folder.storePath);
-  cleanup.add(() => store.close());
-  const journal = openSqliteJournal(folder.journalPath);
-  cleanup.add(() => journal.close());
-  return { mode: "embedded", store, journal };
+export async function openBackend(settings: Settings, cleanup: Cleanup): Promise<Backend> {
+  const closing = <T extends { close(): unknown }>(opened: T) => {
+    cleanup.add(() => opened.close());
+    return opened;
+  };
+  // A replica with a cluster and PostgreSQL needs no disk.
+  let locked: DataFolder | undefined;
+  const folder = () => (locked ??= closing(lockDataFolder(settings.data)));
+
+  const login = clusterLogin(settings);
+  const journal = closing(
+    settings.journal
+      ? (await import("../adapters/journal/postgres-journal.ts")).openPostgresJournal(
+          settings.journal,
+        )
+      : openSqliteJournal(folder().journalPath),
+  );
+  const namespace = settings.namespace ?? login?.namespace ?? "default";
+  const common = { journal, namespace, ballotBox: undefined };
+  if (!login) {
+    return { ...common, mode: "embedded", store: closing(new SqliteStore(folder().storePath)) };
+  }
+  const connect = (timeoutMs: number) =>
+    closing(new RemoteStore(new ApiClient({ ...login.endpoint, timeoutMs })));
+  const store = connect(30_000);
+  if (settings.observe) {
+    const why = "this server runs with --observe, and writes nothing to the cluster";
+    return { ...common, mode: "observing", store: readOnly(store, why) };
+  }
+  return { ...common, mode: "kubernetes", store, ballotBox: connect(settings.leaseSeconds * 300) };
 }

@@ -10,6 +10,7 @@ export function healthRoutes(problem: () => string | undefined, metrics: Metrics
       method: "GET",
       path: "/healthz",
       summary: "200 while the process runs",
+      isLocal: true,
       allows: "anyone",
       handle: () => ok,
     },
@@ -17,6 +18,7 @@ export function healthRoutes(problem: () => string | undefined, metrics: Metrics
       method: "GET",
       path: "/readyz",
       summary: "200 while it can place, else 503",
+      isLocal: true,
       allows: "anyone",
       handle() {
         const why = problem();
@@ -28,6 +30,7 @@ export function healthRoutes(problem: () => string | undefined, metrics: Metrics
       method: "GET",
       path: "/metrics",
       summary: "Prometheus metrics",
+      isLocal: true,
       allows: ["reader"],
       handle: () => metrics.scrape(),
     },

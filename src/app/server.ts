@@ -1,42 +1,40 @@
-import { setMaxListeners } from "node:events";
 import type { Store } from "../adapters/store/store.ts";
-import { VmKnowledgeBase } from "../core/domains/vms/knowledge.ts";
+import { settling } from "../adapters/store/store-views.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import { admission } from "../features/admission/admit.ts";
-import { decisionRoutes } from "../features/placement/decision-routes.ts";
-import { reportPipelines } from "../features/placement/pipeline-status.ts";
-import { statusRoute } from "../features/placement/status.ts";
-import { observe } from "../features/placement/telemetry.ts";
-import { vmRoutes } from "../features/placement/vm-routes.ts";
 import { resourceRoutes } from "../features/resources/routes.ts";
 import { Cleanup } from "../runtime/cleanup.ts";
 import { readText } from "../runtime/files.ts";
 import { startHttpServer } from "../runtime/http/server.ts";
 import type { Log } from "../runtime/log.ts";
 import { Metrics } from "../runtime/metrics.ts";
-import { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
+import type { Feed } from "../runtime/mirror.ts";
+import { type Duty, Office } from "../runtime/replicas/office.ts";
 import { keepPruning } from "../runtime/scheduler/pruning.ts";
-import { Scheduler } from "../runtime/scheduler/scheduler.ts";
-import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
-import { repeat } from "../runtime/timing.ts";
+import type { Scheduler } from "../runtime/scheduler/scheduler.ts";
+import { pause } from "../runtime/timing.ts";
 import { accessControl } from "./access.ts";
 import { openBackend } from "./backend.ts";
 import { healthRoutes } from "./health-routes.ts";
+import { assemblePlacement } from "./placement.ts";
 import { vmDomainWith } from "./plugins.ts";
-import type { Settings } from "./settings.ts";
+import { Replica } from "./replica.ts";
+import { controllerNames, type Settings } from "./settings.ts";
 import type { Tokens } from "./tokens.ts";
+import { startWebhook } from "./webhook.ts";
 
 export type Server = Readonly<{
   url: string;
   store: Store;
   vms: Scheduler<VmTerms>;
-  /** Resolves once it can place. Until then it answers 503. */
+  /** Resolves once it can place, or pass calls on. Until then it answers 503. */
   ready: Promise<void>;
   /** Finishes the requests under way first. */
   close(): Promise<void>;
 }>;
 
-const tickMs = 250;
+/** A shorter gap in the data is covered by the claims, and not worth an outage. */
+const maxLostMs = 60_000;
 
 export async function startServer(settings: Settings, tokens: Tokens, log: Log): Promise<Server> {
   const cleanup = new Cleanup();
@@ -52,55 +50,74 @@ async function assemble(settings: Settings, tokens: Tokens, log: Log, cleanup: C
   const authorize = accessControl(settings, tokens);
   const tls = readTls(settings);
   const domain = await vmDomainWith(settings.plugins);
-  const { mode, store, journal } = openBackend(settings, cleanup);
+  const admit = admission([domain]);
   const metrics = new Metrics(settings.metricsPrefix);
+  const backend = await openBackend(settings, cleanup);
+  const { mode, store, journal, namespace, ballotBox } = backend;
+  const replica =
+    ballotBox &&
+    new Replica(settings, { store: ballotBox, namespace, tokens, certificate: tls?.cert, log });
 
-  const knowledge = new VmKnowledgeBase();
-  const writer = new JournalWriter(journal, log);
-  const claimMs = settings.claimSeconds * 1000;
-  const vms = new Scheduler({ domain, knowledge, writer, claimMs, now: Date.now });
-  const feeds = vmFeeds(store, vms, knowledge, log);
-  const schedulers = [vms];
-  observe(schedulers, metrics, log);
+  const obstacle = (): string | undefined => {
+    if (replica && !replica.isLeading) return replica.vacancy ?? "this replica does not lead";
+    return office.problem ?? lostFeed(feeds);
+  };
+  const placement = assemblePlacement(settings, { ...backend, domain, obstacle, metrics, log });
+  const { vms, feeds, controllers } = placement;
+  const duties: Duty[] = [
+    (signal) => keepPruning(journal, settings, log, signal),
+    ...controllerNames
+      .filter((name) => mode !== "observing" && !settings.disable.includes(name))
+      .map((name) => controllers[name]),
+  ];
+  const office = new Office({ ...placement, journal, duties, log });
+  const problem = () => (replica && !replica.isLeading ? replica.vacancy : vms.problem);
+  metrics.gauge({ name: "leader", help: "1 on the replica that leads.", labels: [] }, () => [
+    [{}, replica?.isLeading === false ? 0 : 1],
+  ]);
 
   const routes = [
-    ...healthRoutes(() => vms.problem, metrics),
-    ...vmRoutes(vms, settings),
-    ...decisionRoutes(journal, schedulers),
-    statusRoute({ mode, feeds, schedulers }),
+    ...healthRoutes(problem, metrics),
+    ...placement.routes,
     ...resourceRoutes({
-      store,
-      admit: admission([domain]),
+      store: mode === "embedded" ? store : readingOwnWrites(store, feeds),
+      admit,
       hostCount: () => vms.ledger.hostCount,
     }),
   ];
-
-  const stop = new AbortController();
-  const { signal } = stop;
-  setMaxListeners(0, signal);
-  const jobs: Promise<unknown>[] = [];
-  const ready = (async () => {
-    await journal.takeOver();
-    await Promise.all(feeds.map((feed) => feed.start(signal)));
-    if (signal.aborted) return;
-    await vms.open(journal);
-    jobs.push(
-      repeat(tickMs, signal, () => vms.tick()),
-      keepPruning(journal, settings, log, signal),
-      reportPipelines({ store, log }, domain, signal),
-    );
-  })();
-  cleanup.add(async () => {
-    stop.abort();
-    await Promise.allSettled([ready]);
-    await Promise.all(jobs);
-    await vms.tick();
+  const http = await startHttpServer({
+    ...{ address: settings.listen, tls, routes, authorize, metrics, log },
+    divert: replica && ((request, response) => replica.divert(request, response)),
+    durationMetric: "scheduler_api_request_duration_seconds",
   });
-
-  const address = settings.listen;
-  const http = await startHttpServer({ address, tls, routes, authorize, metrics, log });
-  cleanup.add(() => http.close());
+  try {
+    await startWebhook(settings, { store, namespace, admit, metrics, log }, cleanup);
+    cleanup.spawn((signal) => Promise.all(feeds.map((feed) => feed.start(signal))));
+    const election = replica?.join(http.url, cleanup);
+    cleanup.spawn((signal) => office.run(election, signal));
+  } finally {
+    // Last in, so that requests end while all that they need still runs.
+    cleanup.add(() => http.close());
+  }
+  const ready = new Promise<void>((resolve) => {
+    cleanup.spawn(async (signal) => {
+      while (problem() && !signal.aborted) await pause(20, signal);
+      resolve();
+    });
+  });
   return { url: http.url, store, vms, ready, close: () => cleanup.run() };
+}
+
+function lostFeed(feeds: readonly Feed[]): string | undefined {
+  const lost = feeds.find((it) => it.lostMs > 0 && (it.lostMs > maxLostMs || !it.status.synced));
+  return lost && `cannot follow ${lost.kind.plural}: ${lost.status.problem}`;
+}
+
+/** So that a placement straight after `apply` knows what was applied, as it does when embedded. */
+function readingOwnWrites(store: Store, feeds: readonly Feed[]): Store {
+  return settling(store, async (kind, written) =>
+    feeds.find((feed) => feed.kind === kind)?.caughtUpWith(written, AbortSignal.timeout(2000)),
+  );
 }
 
 function readTls({ tlsCert, tlsKey }: Settings) {

@@ -6,7 +6,8 @@ import { splitCommas } from "../core/text.ts";
 import { collect, UsageError } from "../runtime/cli/command.ts";
 import { readText } from "../runtime/files.ts";
 import { type ParsedDocument, parseDocuments } from "../runtime/yaml.ts";
-import { flags, type Settings, settingsSchema } from "./settings.ts";
+import { unusedCortexKeys } from "./cortex-config.ts";
+import { clashIn, flags, type Settings, settingsSchema } from "./settings.ts";
 
 const sources = Object.entries(settingsSchema.shape).map(([key, schema]) => {
   const described: z.ZodType = schema;
@@ -15,7 +16,8 @@ const sources = Object.entries(settingsSchema.shape).map(([key, schema]) => {
   const variable = `BERTH_${option.name().toUpperCase().replaceAll("-", "_")}`;
   const fallback: unknown = schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined;
   const isList = Array.isArray(fallback);
-  const hint = fallback === undefined || isList ? "" : `default: ${fallback}, `;
+  const hint =
+    fallback === undefined || fallback === false || isList ? "" : `default: ${fallback}, `;
   option.description = `${help} (${isList ? "repeatable, " : ""}${hint}env: ${variable})`;
   if (isList) option.argParser(collect);
   return { key, option, variable, isList };
@@ -28,10 +30,17 @@ export function withSettingFlags(command: Command): Command {
 }
 
 /** A flag wins over a variable, and a variable over the file. */
-export function readSettings(options: JsonObject, env: NodeJS.ProcessEnv): Settings {
+export function readSettings(
+  options: JsonObject,
+  env: NodeJS.ProcessEnv,
+  onWarning: (text: string) => void = () => {},
+): Settings {
   const file = typeof options.config === "string" ? options.config : undefined;
   const document = file ? readConfig(file) : undefined;
   const given = new Map(Object.entries(withoutNulls(document?.value) ?? {}));
+  const unused = unusedCortexKeys(Object.fromEntries(given), Object.keys(settingsSchema.shape));
+  for (const key of unused) given.delete(key);
+  if (unused.length > 0) onWarning(`${file}: Berth has no use for ${unused.join(", ")}`);
   const origins = new Map<PropertyKey | undefined, string>();
   for (const { key, option, variable, isList } of sources) {
     const [flagged, text] = [options[option.attributeName()], env[variable]];
@@ -40,7 +49,11 @@ export function readSettings(options: JsonObject, env: NodeJS.ProcessEnv): Setti
     origins.set(key, flagged === undefined ? variable : `--${option.name()}`);
   }
   const checked = check(settingsSchema, Object.fromEntries(given));
-  if (checked.ok) return checked.value;
+  if (checked.ok) {
+    const clash = clashIn(checked.value);
+    if (clash) throw new UsageError(clash);
+    return checked.value;
+  }
   const lines = checked.problems.map((problem) => {
     const path = pathOf(problem);
     const origin = origins.get(path[0]);

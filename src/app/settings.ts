@@ -33,6 +33,21 @@ const subnet = z.string().transform((input, context) => {
   return { network, prefix, family: width === 128 ? "ipv6" : "ipv4" } as const;
 });
 
+const toggle = () =>
+  z
+    .preprocess(
+      (it) => (it === "true" || it === "1" ? true : it === "false" || it === "0" ? false : it),
+      z.boolean(),
+    )
+    .prefault(false);
+
+// The usual message would quote the value, and it may hold a password.
+const databaseUrl = z.url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" });
+
+/** The parts of the server that write to the store by themselves. */
+export const controllerNames = ["pipeline-status", "decisions", "histories"] as const;
+export type ControllerName = (typeof controllerNames)[number];
+
 const dataHome = process.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
 
 /** How a setting looks as a flag, which also names its variable, and what it does. */
@@ -81,6 +96,61 @@ export const settingsSchema = z.strictObject({
   ),
   tlsCert: setting("--tls-cert <file>", "serve HTTPS with this PEM certificate", text.optional()),
   tlsKey: setting("--tls-key <file>", "the certificate's key", text.optional()),
+  kubeconfig: setting("--kubeconfig <file>", "keep resources in this cluster", text.optional()),
+  context: setting(
+    "--context <name>",
+    "of the kubeconfig, if not its current one",
+    text.optional(),
+  ),
+  serviceAccount: setting(
+    "--service-account <dir>",
+    "keep resources in the pod's own cluster, with the account that is mounted here",
+    text.optional(),
+  ),
+  namespace: setting(
+    "--namespace <name>",
+    "of Berth's own Leases and Secret, if not that of the login",
+    text.optional(),
+  ),
+  observe: setting("--observe", "write nothing to the cluster", toggle()),
+  disable: setting(
+    "--disable <controller>",
+    `switch off ${controllerNames.join(", ")}`,
+    z.array(z.enum(controllerNames)).prefault([]),
+  ),
+  history: setting("--history", "write a History for each workload that is placed", toggle()),
+  historySeconds: setting(
+    "--history-seconds <n>",
+    "how old the History of a workload that is gone may get",
+    numeric(z.number().min(1)).prefault(86_400),
+  ),
+  advertise: setting(
+    "--advertise <url>",
+    "where other replicas reach this one",
+    z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" }).optional(),
+  ),
+  leaseName: setting("--lease-name <name>", "that replicas elect through", text.prefault("berth")),
+  leaseSeconds: setting(
+    "--lease-seconds <n>",
+    "how long a silent leader is waited for",
+    numeric(z.int().min(2).max(600)).prefault(10),
+  ),
+  webhookListen: setting(
+    "--webhook-listen <addr:port>",
+    "serve admission here",
+    address.optional(),
+  ),
+  webhookName: setting(
+    "--webhook-name <name>",
+    "of the webhook's configuration, and of the Secret with its certificates",
+    text.prefault("berth-webhook"),
+  ),
+  webhookCertDir: setting(
+    "--webhook-cert-dir <dir>",
+    "serve its tls.crt and tls.key, in place of making certificates",
+    text.optional(),
+  ),
+  journal: setting("--journal <url>", "keep the journal in PostgreSQL", databaseUrl.optional()),
   journalDays: setting(
     "--journal-days <n>",
     "how long decisions are kept",
@@ -108,3 +178,13 @@ export const settingsSchema = z.strictObject({
 });
 
 export type Settings = Readonly<z.output<typeof settingsSchema>>;
+
+/** What is wrong with settings that are each right by themselves. */
+export function clashIn(settings: Settings): string | undefined {
+  const { kubeconfig, serviceAccount, observe, webhookListen, webhookCertDir } = settings;
+  const hasCluster = Boolean(kubeconfig ?? serviceAccount);
+  if (observe && !hasCluster) return "--observe needs --kubeconfig or --service-account";
+  if (webhookCertDir && !webhookListen) return "--webhook-cert-dir needs --webhook-listen";
+  if (!webhookListen || webhookCertDir || (hasCluster && !observe)) return undefined;
+  return "--webhook-listen needs --webhook-cert-dir, or a cluster that Berth may write to";
+}

@@ -4,9 +4,13 @@ import { type Caller, roles } from "../runtime/http/route.ts";
 
 const digestOf = (token: string) => createHash("sha256").update(token).digest("base64");
 
+export const bearerIn = (header = "") => /^Bearer +(\S+)$/i.exec(header)?.[1];
+
 /** Bearer tokens, looked up by digest so that the time taken tells nothing about them. */
 export class Tokens {
   readonly #callers = new Map<string, Caller>();
+  /** Replicas with the same tokens derive the same one. It has the role of a scheduler. */
+  #peerToken = "";
 
   get size(): number {
     return this.#callers.size;
@@ -14,6 +18,12 @@ export class Tokens {
 
   callerWith(token: string): Caller | undefined {
     return this.#callers.get(digestOf(token));
+  }
+
+  /** The header for a call that is passed on: the caller's own, unless its network let it in. */
+  onBehalfOf(authorization: string | undefined): string | undefined {
+    if (this.size === 0 || this.callerWith(bearerIn(authorization) ?? "")) return authorization;
+    return `Bearer ${this.#peerToken}`;
   }
 
   /** Reads lines of `TOKEN [ROLE [HOST]]`. No error quotes a line: any word may be the token. */
@@ -36,5 +46,7 @@ export class Tokens {
       this.#callers.set(digestOf(token), { role, host });
     }
     if (this.size === before) throw new Error(`${source} holds no token`);
+    this.#peerToken = digestOf(`peer ${[...this.#callers.keys()].sort()}`);
+    this.#callers.set(digestOf(this.#peerToken), { role: "scheduler" });
   }
 }

@@ -1104,3 +1104,358 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: decisions.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: Decision
+    listKind: DecisionList
+    plural: decisions
+    singular: decision
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Domain
+          type: string
+          jsonPath: .spec.schedulingDomain
+        - name: Resource
+          type: string
+          jsonPath: .spec.resourceID
+        - name: Pipeline
+          type: string
+          jsonPath: .spec.pipelineRef.name
+        - name: Host
+          type: string
+          jsonPath: .status.result.targetHost
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Decision, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - schedulingDomain
+                - pipelineRef
+                - resourceID
+              properties:
+                schedulingDomain:
+                  description: nova, cinder, manila, machines or pods.
+                  type: string
+                pipelineRef:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                resourceID:
+                  description: The workload's id.
+                  type: string
+                intent:
+                  type: string
+                novaRaw:
+                  description: The body of a Nova call.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {}
+                cinderRaw:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {}
+                manilaRaw:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {}
+                machineRef:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                podRef:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                result:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    targetHost:
+                      type: string
+                    orderedHosts:
+                      description: Best first; at most 1,000.
+                      type: array
+                      items:
+                        type: string
+                    rawInWeights:
+                      description: Like the next three, for the ten best hosts.
+                      type: object
+                      additionalProperties:
+                        type: number
+                    normalizedInWeights:
+                      type: object
+                      additionalProperties:
+                        type: number
+                    stepResults:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - stepName
+                          - activations
+                        properties:
+                          stepName:
+                            type: string
+                          activations:
+                            type: object
+                            additionalProperties:
+                              type: number
+                    aggregatedOutWeights:
+                      type: object
+                      additionalProperties:
+                        type: number
+                explanation:
+                  type: string
+                precedence:
+                  description: How many decisions the workload had before.
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: histories.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: History
+    listKind: HistoryList
+    plural: histories
+    singular: history
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Domain
+          type: string
+          jsonPath: .spec.schedulingDomain
+        - name: Resource
+          type: string
+          jsonPath: .spec.resourceID
+        - name: Zone
+          type: string
+          jsonPath: .spec.availabilityZone
+        - name: Host
+          type: string
+          jsonPath: .status.current.targetHost
+        - name: Status
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Decided
+          type: string
+          jsonPath: .status.current.timestamp
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A History, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - schedulingDomain
+                - resourceID
+              properties:
+                schedulingDomain:
+                  description: nova, cinder, manila, machines or pods.
+                  type: string
+                resourceID:
+                  type: string
+                availabilityZone:
+                  type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                current:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - timestamp
+                    - pipelineRef
+                    - intent
+                  properties:
+                    timestamp:
+                      type: string
+                      format: date-time
+                    pipelineRef:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                    intent:
+                      type: string
+                    successful:
+                      type: boolean
+                    orderedHosts:
+                      description: The three best.
+                      type: array
+                      items:
+                        type: string
+                    targetHost:
+                      type: string
+                    explanation:
+                      type: string
+                history:
+                  description: The ten before, oldest first.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - timestamp
+                      - pipelineRef
+                      - intent
+                    properties:
+                      timestamp:
+                        type: string
+                        format: date-time
+                      pipelineRef:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                      intent:
+                        type: string
+                      successful:
+                        type: boolean
+                      orderedHosts:
+                        description: The three best.
+                        type: array
+                        items:
+                          type: string
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type

@@ -103,6 +103,7 @@ export class RemoteStore implements Store {
     after: string,
     onChange: (change: Change) => void,
     signal: AbortSignal,
+    namespace?: string,
   ) {
     let resourceVersion = after;
     const onEvent = (line: unknown) => {
@@ -111,7 +112,7 @@ export class RemoteStore implements Store {
       if (type !== "BOOKMARK") onChange({ type, object: resource.parse(object) });
       resourceVersion = versioned.parse(object).metadata.resourceVersion;
     };
-    const path = collectionPath(kind);
+    const path = collectionPath(kind, namespace && encodeURIComponent(namespace));
     const timeoutSeconds = this.#watchSeconds;
     const timeoutMs = (timeoutSeconds + Math.max(2, Math.ceil(timeoutSeconds / 3))) * 1000;
     let fruitless = 0;

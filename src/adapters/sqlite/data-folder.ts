@@ -3,7 +3,7 @@ import { join } from "node:path";
 import Libsql from "libsql";
 import { messageOf } from "../../core/problems.ts";
 
-export type DataFolder = Readonly<{ storePath: string; journalPath: string; release(): void }>;
+export type DataFolder = Readonly<{ storePath: string; journalPath: string; close(): void }>;
 
 /** Takes the folder for this process. The system drops the lock when the process dies. */
 export function lockDataFolder(path: string): DataFolder {
@@ -21,6 +21,6 @@ export function lockDataFolder(path: string): DataFolder {
   return {
     storePath: join(path, "store.db"),
     journalPath: join(path, "journal.db"),
-    release: () => lock.close(),
+    close: () => lock.close(),
   };
 }

@@ -46,6 +46,8 @@ export interface Store {
     afterVersion: string,
     onChange: (change: Change) => void,
     signal: AbortSignal,
+    /** A hint, for a reader that may see no more: changes elsewhere can still be reported. */
+    namespace?: string,
   ): Promise<void>;
   close(): Promise<void>;
 }

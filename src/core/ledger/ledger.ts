@@ -91,12 +91,14 @@ export class Ledger<Facts> {
     return claim;
   }
 
-  /** Takes back what the journal kept. Call it once the hosts are in. */
+  /** Replaces every hold by what the journal kept. Call it once the hosts are in. */
   restore(holds: readonly Hold[]): void {
+    const before = this.holds;
+    for (const hold of before) this.#holds.delete(hold);
     for (const hold of holds) this.#holds.put(hold);
     this.#holds.takeChanges();
     for (const { workloadId } of holds) this.#settle(workloadId);
-    this.#recharge(new Set(holds.map((hold) => hold.host)));
+    this.#recharge(new Set([...before, ...holds].map((hold) => hold.host)));
   }
 
   /** Starts and ends whatever is due. Returns the claims that ran out. */

@@ -29,6 +29,11 @@ export const timestamp = z.iso.datetime({
   error: ({ input }) => `must be a time such as 2030-01-31T12:00:00Z, not ${quote(input)}`,
 });
 
+export const objectReference = z.object({
+  name: z.string().optional(),
+  namespace: z.string().optional(),
+});
+
 export const condition = z.object({
   type: z.string().min(1),
   status: z.enum(["True", "False", "Unknown"]),

@@ -1,3 +1,5 @@
+import { decisionKind } from "./decision-object.ts";
+import { historyKind } from "./history.ts";
 import { hypervisorKind } from "./hypervisor.ts";
 import type { Kind } from "./kind.ts";
 import { pipelineKind } from "./pipeline.ts";
@@ -12,6 +14,8 @@ export const kinds: readonly Kind[] = [
   reservationKind,
   committedResourceKind,
   projectQuotaKind,
+  decisionKind,
+  historyKind,
   secretKind,
 ];
 

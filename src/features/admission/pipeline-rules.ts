@@ -37,9 +37,10 @@ export function reviewPipeline({ spec }: JsonObject, domains: readonly Offering[
   const review: Review = { problems: [], warnings: [] };
   if (!isObject(spec)) return review;
   const name = schedulingDomain.safeParse(spec.schedulingDomain).data;
-  const domain = domains.find((it) => it.name === name);
-  if (name && !domain) {
-    const message = `this Berth does not schedule ${name}, so the steps were not checked`;
+  const served = domains.find((it) => it.name === name);
+  const domain: Offering | undefined = served ?? (name && { name, filters: [], weighers: [] });
+  if (name && !served) {
+    const message = `this Berth does not schedule ${name}, and has no steps for it`;
     review.warnings.push(problemAt(["spec", "schedulingDomain"], message));
   }
   const hasKnownType = lists.some(({ belongsIn }) => belongsIn === spec.type);

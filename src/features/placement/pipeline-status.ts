@@ -50,6 +50,8 @@ export async function reportPipelines<T extends Terms>(
     await store.patch(ref, { metadata: { resourceVersion }, status: { conditions } }, "status");
   }
   const loop = new ReconcileLoop("pipelines", reconcile, log);
-  await new Mirror(store, pipelineKind, (name) => loop.mark(name), log).start(signal);
+  await new Mirror(store, pipelineKind, (name) => loop.mark(name), log, { optional: true }).start(
+    signal,
+  );
   await loop.run(signal);
 }

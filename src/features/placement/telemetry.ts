@@ -16,7 +16,7 @@ export function observe(schedulers: readonly AnyScheduler[], metrics: Metrics, l
     labels: ["domain"],
   });
   for (const scheduler of schedulers) {
-    scheduler.on("decided", (decision, events) => {
+    scheduler.on("decided", (decision, { events }) => {
       count(decision, events);
       const { id, workloadId, requestId, intent, pipeline, mode, outcome, host } = decision;
       const line = { decision: id, workloadId, requestId, intent, pipeline, mode, host };

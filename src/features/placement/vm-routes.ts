@@ -13,19 +13,25 @@ import { decisionHeader, placementAnswer, releaseAnswer, schedulerAnswer } from 
 
 const callQuery = z.object({ dryRun: queryFlag.describe("Answer the same, and claim nothing.") });
 
-export function vmRoutes(scheduler: Scheduler<VmTerms>, settings: NovaSettings): Route[] {
+export function novaReader(scheduler: Scheduler<VmTerms>, settings: NovaSettings) {
   const around = {
     settings,
     pipelineSpec: (name: string) => scheduler.pipelines.find(name)?.spec,
     newId: randomUUID,
     random: Math.random,
   };
+  return (body: unknown) => readNovaCall(body, around);
+}
 
-  function place({ pipeline, request }: VmCall, { query, caller }: HttpCall) {
+export function vmRoutes(
+  scheduler: Scheduler<VmTerms>,
+  readNova: (body: unknown) => VmCall,
+): Route[] {
+  function place({ request, ...call }: VmCall, { query, caller }: HttpCall) {
     const { dryRun } = parse(callQuery, query);
     const mode = dryRun && request.mode === "claim" ? "preview" : request.mode;
     if (mode === "claim") assertMayClaim(caller);
-    return scheduler.place({ pipeline, request: { ...request, mode } });
+    return scheduler.place({ ...call, request: { ...request, mode } });
   }
 
   return [
@@ -37,7 +43,7 @@ export function vmRoutes(scheduler: Scheduler<VmTerms>, settings: NovaSettings):
       describes: { query: callQuery, body: novaBody, response: schedulerAnswer },
       flatKeys: ["hosts", "weights"],
       async handle(call) {
-        const { decision, hosts } = await place(readNovaCall(call.body, around), call);
+        const { decision, hosts } = await place(readNova(call.body), call);
         return { json: { hosts }, headers: { [decisionHeader]: decision.id } };
       },
     },

@@ -25,6 +25,10 @@ export function print(...lines: readonly Line[]): void {
   process.stdout.write(lines.map((line) => `${render(line, isColourful)}\n`).join(""));
 }
 
+export function plainText(lines: readonly Line[]): string {
+  return lines.map((line) => render(line, false)).join("\n");
+}
+
 /** On standard error, so that it never mixes with a result. */
 export function complain(...lines: readonly Line[]): void {
   process.stderr.write(lines.map((line) => `${render(line, false)}\n`).join(""));

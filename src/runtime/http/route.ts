@@ -30,6 +30,8 @@ export type Route = Readonly<{
   summary: string;
   /** Who may call it, besides an operator. */
   allows: readonly Role[] | "anyone";
+  /** It is about this very process, so a replica never passes it on to the leader. */
+  isLocal?: boolean;
   /** For the OpenAPI description. Each handler parses its own input. */
   describes?: Readonly<{ query?: z.ZodType; body?: z.ZodType; response?: z.ZodType }>;
   /** Top-level keys of the body that the handler checks to the bottom, so the depth check may skip them. */

@@ -1,4 +1,5 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, ServerResponse } from "node:http";
+import { Server as TlsServer } from "node:tls";
 import { type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import { limits } from "../../core/limits.ts";
@@ -23,17 +24,29 @@ declare module "fastify" {
 
 export type Address = Readonly<{ host: string; port: number }>;
 
+type Certificate = Readonly<{ cert: string; key: string }>;
+
 export type HttpOptions = Readonly<{
   address: Address;
-  tls: Readonly<{ cert: string; key: string }> | undefined;
+  /** Without a certificate, handshakes fail until `useCertificate`. */
+  tls: Partial<Certificate> | undefined;
   routes: readonly Route[];
   /** Says who is calling, before the body is read, or throws. No route matched if there is none. */
   authorize(request: IncomingMessage, route: Route | undefined): Caller;
+  /** May have an authorized call answered elsewhere. It rejects only if nothing was answered. */
+  divert?:
+    | ((request: IncomingMessage, response: ServerResponse) => Promise<void> | undefined)
+    | undefined;
+  durationMetric: string;
   metrics: Metrics;
   log: Log;
 }>;
 
-export type HttpServer = Readonly<{ url: string; close(): Promise<void> }>;
+export type HttpServer = Readonly<{
+  url: string;
+  useCertificate(certificate: Certificate): void;
+  close(): Promise<void>;
+}>;
 
 const shutdownGraceMs = 5000;
 
@@ -89,6 +102,9 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
   const port = typeof bound === "object" ? bound?.port : address.port;
   return {
     url: `${tls ? "https" : "http"}://${host}:${port}`,
+    useCertificate(certificate) {
+      if (app.server instanceof TlsServer) app.server.setSecureContext(certificate);
+    },
     async close() {
       streams.endAll();
       const sweep = setInterval(() => app.server.closeIdleConnections(), 50);
@@ -101,11 +117,12 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
 }
 
 /** What every request passes: access control and the backlog on its way in, the clock on its way out. */
-function addGate(app: FastifyInstance, { authorize, metrics }: HttpOptions): void {
+function addGate(app: FastifyInstance, options: HttpOptions): void {
+  const { authorize, divert, durationMetric, metrics } = options;
   const backlog = new Backlog();
   const observe = metrics.histogram(
     {
-      name: "scheduler_api_request_duration_seconds",
+      name: durationMetric,
       help: "Time to answer a request.",
       labels: ["method", "path", "status", "error"],
     },
@@ -117,7 +134,9 @@ function addGate(app: FastifyInstance, { authorize, metrics }: HttpOptions): voi
     request.caller = authorize(request.raw, route);
     const bodyBytes = Math.min(Number(request.headers["content-length"] ?? 0), limits.requestBytes);
     if (route?.allows !== "anyone") backlog.admit(bodyBytes, reply.raw);
-    done();
+    const diverted = route && !route.isLocal ? divert?.(request.raw, reply.raw) : undefined;
+    if (diverted) diverted.then(() => reply.hijack(), done);
+    else done();
   });
   app.addHook("onResponse", ({ method, routeOptions }, { statusCode, elapsedTime }, done) => {
     const error = statusCode < 400 ? "Success" : ApiError.reasonFor(statusCode);

@@ -13,7 +13,7 @@ export class JournalWriter {
   #holds = new Map<string, HoldChange>();
   #running: Promise<unknown> = Promise.resolve();
   #next: Promise<void> | undefined;
-  #failure: string | undefined;
+  #failure: Error | undefined;
 
   constructor(journal: Journal, log: Log) {
     this.#journal = journal;
@@ -21,8 +21,15 @@ export class JournalWriter {
   }
 
   /** Why the last commit failed, until one succeeds. */
-  get failure(): string | undefined {
+  get failure(): Error | undefined {
     return this.#failure;
+  }
+
+  /** Forgets what is unwritten, which must never go in under a later epoch. */
+  async reset(): Promise<void> {
+    await this.#running;
+    this.#holds.clear();
+    this.#failure = undefined;
   }
 
   /** Resolves once these, and all changes before them, are in the journal. */
@@ -49,7 +56,7 @@ export class JournalWriter {
       // The ledger keeps these holds, as the commit may have happened, so they go in again.
       this.#holds = new Map([...holds, ...this.#holds]);
       if (!this.#failure) this.#log.error({ cause: messageOf(error) }, "cannot write the journal");
-      this.#failure = messageOf(error);
+      this.#failure = error instanceof Error ? error : new Error(messageOf(error));
       throw error;
     }
     if (this.#failure) this.#log.info("the journal is writable again");

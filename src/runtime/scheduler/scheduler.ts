@@ -12,17 +12,25 @@ import type { Request } from "../../core/engine/request.ts";
 import { type Terms, trueAccounting } from "../../core/engine/step.ts";
 import type { Claim } from "../../core/ledger/holds.ts";
 import { Ledger } from "../../core/ledger/ledger.ts";
+import { messageOf } from "../../core/problems.ts";
 import type { SchedulingDomain } from "../../core/resources/pipeline.ts";
 import type { JournalWriter } from "./journal-writer.ts";
 import { PipelineBook } from "./pipeline-book.ts";
 
-export type Call<T extends Terms> = Readonly<{ pipeline: string; request: Request<T> }>;
+export type Call<T extends Terms> = Readonly<{
+  pipeline: string;
+  request: Request<T>;
+  skipsHistory?: boolean;
+}>;
 
 export type Placed = Readonly<{ decision: Decision; hosts: readonly string[] }>;
 
+/** What is known of a decision, and not journalled. */
+export type Aside = Readonly<{ events: readonly StepEvent[]; wantsHistory: boolean | undefined }>;
+
 type Events = {
   /** Once the decision is in the journal. */
-  decided: [decision: Decision, events: readonly StepEvent[]];
+  decided: [decision: Decision, aside: Aside];
   expired: [claim: Claim];
 };
 
@@ -31,6 +39,8 @@ type Parts<T extends Terms> = Readonly<{
   knowledge: T["knowledge"];
   writer: JournalWriter;
   claimMs: number;
+  /** What keeps the whole server from answering. */
+  obstacle?(): string | undefined;
   now(): number;
 }>;
 
@@ -56,8 +66,10 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
   get problem(): string | undefined {
     const { failure } = this.#parts.writer;
     const { staleCount, hostCount } = this.ledger;
+    const obstacle = this.#parts.obstacle?.();
+    if (obstacle) return obstacle;
     if (!this.#isOpen) return "the fleet and its holds are still loading";
-    if (failure) return `the journal cannot be written: ${failure}`;
+    if (failure) return `the journal cannot be written: ${failure.message}`;
     if (staleCount * 2 <= hostCount) return undefined;
     return `the figures of ${staleCount} of ${hostCount} hosts are stale`;
   }
@@ -73,16 +85,23 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     this.#isOpen = true;
   }
 
+  /** The holds are now another replica's business. */
+  close(): void {
+    this.#isOpen = false;
+    this.ledger.restore([]);
+  }
+
   assertReady(): void {
     const { problem } = this;
     if (problem) throw new ApiError("ServiceUnavailable", `Berth is not ready: ${problem}`);
   }
 
-  async place({ pipeline, request }: Call<T>): Promise<Placed> {
+  async place({ pipeline, request, skipsHistory }: Call<T>): Promise<Placed> {
     this.assertReady();
     const world = this.#world();
+    const steps = this.pipelines.ready(pipeline);
     const { outcome, hosts, claim, released, explanation, refusals, hearing } = place(
-      this.pipelines.ready(pipeline),
+      steps,
       request,
       world,
     );
@@ -97,7 +116,8 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
       ...{ pipeline, mode, outcome, host: hosts[0], workload, claim, released, explanation },
     };
     await this.#commit({ decision, refusals });
-    this.emit("decided", decision, hearing.events);
+    const wantsHistory = skipsHistory ? false : steps.spec.createHistory;
+    this.emit("decided", decision, { events: hearing.events, wantsHistory });
     return { decision, hosts };
   }
 
@@ -138,8 +158,11 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
 
   async #commit(entry?: Parameters<JournalWriter["write"]>[2]): Promise<void> {
     const { writer } = this.#parts;
-    await writer.write(this.domain.name, this.ledger.takeChanges(), entry).catch(() => {
-      throw new ApiError("ServiceUnavailable", `the journal cannot be written: ${writer.failure}`);
+    await writer.write(this.domain.name, this.ledger.takeChanges(), entry).catch((error) => {
+      throw new ApiError(
+        "ServiceUnavailable",
+        `the journal cannot be written: ${messageOf(error)}`,
+      );
     });
   }
 
@@ -151,7 +174,7 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
 
 /** A scheduler of any domain, for the code that all domains share. */
 export type AnyScheduler = EventEmitter<Events> &
-  Pick<Scheduler<Terms>, "problem" | "reconsider" | "expiredClaims" | "open" | "tick"> &
+  Pick<Scheduler<Terms>, "problem" | "reconsider" | "expiredClaims" | "open" | "close" | "tick"> &
   Readonly<{
     domain: Readonly<{ name: SchedulingDomain }>;
     ledger: Pick<Ledger<unknown>, "hosts" | "claims" | "view">;

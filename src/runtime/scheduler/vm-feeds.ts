@@ -9,10 +9,8 @@ import { pipelineKind } from "../../core/resources/pipeline.ts";
 import { committedResourceKind, projectQuotaKind } from "../../core/resources/quota.ts";
 import { reservationKind } from "../../core/resources/reservation.ts";
 import type { Log } from "../log.ts";
-import { type Consumer, Mirror } from "../mirror.ts";
+import { type Consumer, type Feed, Mirror } from "../mirror.ts";
 import type { Scheduler } from "./scheduler.ts";
-
-export type Feed = Pick<Mirror<unknown>, "start" | "status">;
 
 /** The resources that the VM scheduler follows, each into its place. */
 export function vmFeeds(
@@ -21,7 +19,8 @@ export function vmFeeds(
   knowledge: VmKnowledgeBase,
   log: Log,
 ): Feed[] {
-  const feed = <T>(kind: Kind<T>, consume: Consumer<T>) => new Mirror(store, kind, consume, log);
+  const feed = <T>(kind: Kind<T>, consume: Consumer<T>) =>
+    new Mirror(store, kind, consume, log, { optional: kind.kind !== hypervisorKind.kind });
   return [
     feed(hypervisorKind, (name, hypervisor) => {
       if (hypervisor) ledger.putHost(hostReportOf(hypervisor));

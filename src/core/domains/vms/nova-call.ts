@@ -21,7 +21,11 @@ export type NovaSurroundings = Readonly<{
   random(): number;
 }>;
 
-export type VmCall = Readonly<{ pipeline: string; request: Request<VmTerms> }>;
+export type VmCall = Readonly<{
+  pipeline: string;
+  request: Request<VmTerms>;
+  skipsHistory?: boolean;
+}>;
 
 /** Turns the body of a Nova call into a request to the engine. Throws `InvalidInput`. */
 export function readNovaCall(input: unknown, around: NovaSurroundings): VmCall {
@@ -46,6 +50,7 @@ export function readNovaCall(input: unknown, around: NovaSurroundings): VmCall {
   const shuffles = workload.intent === "evacuate" && settings.evacuationShuffleK > 1;
   return {
     pipeline,
+    skipsHistory: options.skip_history,
     request: {
       workload,
       offer: getsWholeFleet ? undefined : offer,

@@ -1,0 +1,58 @@
+import { VmKnowledgeBase } from "../core/domains/vms/knowledge.ts";
+import type { VmTerms } from "../core/domains/vms/vm.ts";
+import type { Domain } from "../core/engine/domain.ts";
+import { runDecisionObjects } from "../features/placement/decision-objects.ts";
+import { decisionRoutes } from "../features/placement/decision-routes.ts";
+import { keepHistories } from "../features/placement/history-objects.ts";
+import { reportPipelines } from "../features/placement/pipeline-status.ts";
+import { statusRoute } from "../features/placement/status.ts";
+import { observe } from "../features/placement/telemetry.ts";
+import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
+import type { Log } from "../runtime/log.ts";
+import type { Metrics } from "../runtime/metrics.ts";
+import type { Duty } from "../runtime/replicas/office.ts";
+import { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
+import { Scheduler } from "../runtime/scheduler/scheduler.ts";
+import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
+import type { Backend } from "./backend.ts";
+import type { ControllerName, Settings } from "./settings.ts";
+
+type Parts = Backend &
+  Readonly<{
+    domain: Domain<VmTerms>;
+    /** What keeps the whole server from answering. */
+    obstacle(): string | undefined;
+    metrics: Metrics;
+    log: Log;
+  }>;
+
+/** The schedulers, with what feeds them, their routes and their controllers. */
+export function assemblePlacement(settings: Settings, parts: Parts) {
+  const { mode, store, journal, domain, obstacle, metrics, log } = parts;
+  const knowledge = new VmKnowledgeBase();
+  const writer = new JournalWriter(journal, log);
+  const claimMs = settings.claimSeconds * 1000;
+  const vms = new Scheduler({ domain, knowledge, writer, claimMs, obstacle, now: Date.now });
+  const feeds = vmFeeds(store, vms, knowledge, log);
+  const schedulers = [vms];
+  observe(schedulers, metrics, log);
+
+  const readCall = novaReader(vms, settings);
+  const history = {
+    isOnByDefault: settings.history,
+    keepMs: settings.historySeconds * 1000,
+    withEvents: mode === "kubernetes",
+  };
+  const controllers: Record<ControllerName, Duty> = {
+    "pipeline-status": (signal) => reportPipelines({ store, log }, domain, signal),
+    decisions: (signal) =>
+      runDecisionObjects({ store, journal, scheduler: vms, readCall, log }, signal),
+    histories: (signal) => keepHistories({ store, scheduler: vms, log, ...history }, signal),
+  };
+  const routes = [
+    ...vmRoutes(vms, readCall),
+    ...decisionRoutes(journal, schedulers),
+    statusRoute({ mode, feeds, schedulers }),
+  ];
+  return { vms, schedulers, writer, feeds, controllers, routes };
+}

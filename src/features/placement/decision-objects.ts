@@ -1,0 +1,97 @@
+import type { Journal } from "../../adapters/journal/journal.ts";
+import type { Store } from "../../adapters/store/store.ts";
+import type { VmCall } from "../../core/domains/vms/nova-call.ts";
+import type { VmTerms } from "../../core/domains/vms/vm.ts";
+import { callerShare, type RankedHost } from "../../core/engine/explanation.ts";
+import { InvalidInput } from "../../core/problems.ts";
+import {
+  type DecisionObject,
+  type DecisionResult,
+  decisionKind,
+} from "../../core/resources/decision-object.ts";
+import { type Condition, findCondition, withConditions } from "../../core/resources/fields.ts";
+import { plainText } from "../../runtime/cli/terminal.ts";
+import type { Log } from "../../runtime/log.ts";
+import { Mirror } from "../../runtime/mirror.ts";
+import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
+import type { Placed, Scheduler } from "../../runtime/scheduler/scheduler.ts";
+import { account } from "./account.ts";
+import { dossierOf } from "./dossier.ts";
+
+type Parts = Readonly<{
+  store: Store;
+  journal: Journal;
+  scheduler: Scheduler<VmTerms>;
+  readCall(body: unknown): VmCall;
+  log: Log;
+}>;
+
+/** One that has failed is tried again only once its spec has changed. */
+function isDue({ metadata, spec, status }: DecisionObject): boolean {
+  const failedAt = findCondition(status, "Ready")?.observedGeneration;
+  return spec.schedulingDomain === "nova" && !status?.result && failedAt !== metadata.generation;
+}
+
+function resultOf({ decision, hosts }: Placed): DecisionResult {
+  const { best } = decision.explanation;
+  const byHost = (read: (host: RankedHost) => number | undefined) =>
+    Object.fromEntries(best.map((it) => [it.host, read(it) ?? 0]));
+  const term = ({ shares }: RankedHost, name: string) => shares.find(({ step }) => step === name);
+  const weighers = (best[0]?.shares ?? []).filter(({ step }) => step !== callerShare);
+  return {
+    targetHost: hosts[0],
+    orderedHosts: hosts.slice(0, 1000),
+    rawInWeights: byHost((it) => it.callerWeight),
+    normalizedInWeights: byHost((it) => term(it, callerShare)?.share),
+    stepResults: weighers.map(({ step }) => ({
+      stepName: step,
+      activations: byHost((it) => term(it, step)?.activation),
+    })),
+    aggregatedOutWeights: byHost((it) => it.score),
+  };
+}
+
+async function run({ spec }: DecisionObject, { scheduler, journal, readCall }: Parts) {
+  const ready = (status: Condition["status"], reason: string, message: string): Condition => ({
+    ...{ type: "Ready", status, reason, message },
+  });
+  try {
+    if (!spec.novaRaw) throw InvalidInput.at(["spec", "novaRaw"], "is required for nova");
+    const body = { ...spec.novaRaw, pipeline: spec.pipelineRef.name ?? spec.novaRaw.pipeline };
+    const placed = await scheduler.place(readCall(body));
+    const dossier = await dossierOf(journal, placed.decision);
+    const explanation = plainText(account(dossier));
+    const [headline = ""] = explanation.split("\n");
+    return {
+      status: { result: resultOf(placed), explanation, precedence: dossier.earlier.length },
+      ready:
+        dossier.outcome === "failed"
+          ? ready("False", "PipelineRunFailed", headline)
+          : ready("True", "PipelineRunSucceeded", headline),
+    };
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    return { status: {}, ready: ready("False", "PipelineRunFailed", error.message) };
+  }
+}
+
+/** Answers each Decision that a user creates, as if its request had come over HTTP. */
+export async function runDecisionObjects(parts: Parts, signal: AbortSignal): Promise<void> {
+  const { store, log } = parts;
+  async function reconcile(name: string) {
+    const ref = { kind: decisionKind, name };
+    const object = decisionKind.schema.safeParse(await store.get(ref)).data;
+    if (!object || !isDue(object)) return;
+    const { resourceVersion, generation: observedGeneration } = object.metadata;
+    const { status, ready } = await run(object, parts);
+    const wanted = [{ ...ready, observedGeneration }];
+    const conditions = withConditions(object.status?.conditions, wanted, Date.now());
+    const patch = { metadata: { resourceVersion }, status: { ...status, conditions } };
+    await store.patch(ref, patch, "status");
+  }
+  const loop = new ReconcileLoop("decisions", reconcile, log);
+  const mark = (name: string, object?: DecisionObject) =>
+    object && isDue(object) && loop.mark(name);
+  await new Mirror(store, decisionKind, mark, log, { optional: true }).start(signal);
+  await loop.run(signal);
+}
