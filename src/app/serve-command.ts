@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import { readText } from "../adapters/files.ts";
 import type { JsonObject } from "../core/json.ts";
 import { newCommand } from "../runtime/cli/command.ts";
 import { stopRequested } from "../runtime/cli/signals.ts";
-import { readText } from "../runtime/files.ts";
 import { createLog } from "../runtime/log.ts";
 import { version } from "../runtime/version.ts";
 import { readSettings, withSettingFlags } from "./settings-sources.ts";

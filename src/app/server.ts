@@ -1,10 +1,10 @@
+import { readText } from "../adapters/files.ts";
 import type { Store } from "../adapters/store/store.ts";
 import { settling } from "../adapters/store/store-views.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import { admission } from "../features/admission/admit.ts";
 import { resourceRoutes } from "../features/resources/routes.ts";
 import { Cleanup } from "../runtime/cleanup.ts";
-import { readText } from "../runtime/files.ts";
 import { startHttpServer } from "../runtime/http/server.ts";
 import type { Log } from "../runtime/log.ts";
 import { Metrics } from "../runtime/metrics.ts";

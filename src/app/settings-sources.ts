@@ -1,10 +1,10 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
+import { readText } from "../adapters/files.ts";
 import { isObject, type JsonObject, withoutNulls } from "../core/json.ts";
 import { check, describeProblem, pathOf } from "../core/problems.ts";
 import { splitCommas } from "../core/text.ts";
 import { collect, UsageError } from "../runtime/cli/command.ts";
-import { readText } from "../runtime/files.ts";
 import { type ParsedDocument, parseDocuments } from "../runtime/yaml.ts";
 import { unusedCortexKeys } from "./cortex-config.ts";
 import { clashIn, flags, type Settings, settingsSchema } from "./settings.ts";

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { readText } from "../adapters/files.ts";
 import type { Store } from "../adapters/store/store.ts";
 import { sameJson } from "../core/json.ts";
 import { messageOf } from "../core/problems.ts";
@@ -7,7 +8,6 @@ import type { KeyPair } from "../features/admission/certificates.ts";
 import { webhookRoutes } from "../features/admission/webhook-routes.ts";
 import { ensureTrust } from "../features/admission/webhook-trust.ts";
 import type { Cleanup } from "../runtime/cleanup.ts";
-import { readText } from "../runtime/files.ts";
 import { startHttpServer } from "../runtime/http/server.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";

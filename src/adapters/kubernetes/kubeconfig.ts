@@ -3,8 +3,9 @@ import { z } from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import { unknownName } from "../../core/problems.ts";
+import { readText } from "../files.ts";
 import { execPlugin } from "./exec-plugin.ts";
-import { parseSecretly, readLoginFile } from "./login-files.ts";
+import { parseSecretly } from "./login-files.ts";
 
 /** Tools write an empty string for a field that is not set. */
 const text = z
@@ -116,7 +117,7 @@ export function readContext(path: string, wanted?: string): Context {
 /** The parser's own messages quote the text, so only their codes are shown. */
 function readDocument(path: string): unknown {
   const lineCounter = new LineCounter();
-  const source = readLoginFile(path).replace(/\r\n?/g, "\n");
+  const source = readText(path).replace(/\r\n?/g, "\n");
   // Kubernetes reads YAML 1.1, in which `yes` is a boolean.
   const documents = parseAllDocuments(source, { lineCounter, version: "1.1", logLevel: "error" });
   const values = documents.flatMap((document): unknown[] => {

@@ -1,23 +1,11 @@
 import { X509Certificate } from "node:crypto";
-import { readFileSync } from "node:fs";
 import { createSecureContext } from "node:tls";
 import type { z } from "zod";
 import { withoutNulls } from "../../core/json.ts";
-import { describeProblem, messageOf } from "../../core/problems.ts";
+import { describeProblem } from "../../core/problems.ts";
 import type { Credential } from "./credentials.ts";
 
 // All of this handles secrets, so no message quotes a value.
-
-export function readLoginFile(path: string): string {
-  try {
-    const bytes = readFileSync(path);
-    // PowerShell's `>` writes UTF-16.
-    const encoding = bytes[0] === 0xff ? "utf-16le" : bytes[0] === 0xfe ? "utf-16be" : "utf-8";
-    return new TextDecoder(encoding).decode(bytes);
-  } catch (error) {
-    throw new Error(`cannot read ${path}: ${messageOf(error).replace(/^E\w+: ([^,]+),.*/s, "$1")}`);
-  }
-}
 
 /** Parses with zod's own messages, which name types and never values. */
 export function parseSecretly<T>(schema: z.ZodType<T>, input: unknown, where: string): T {

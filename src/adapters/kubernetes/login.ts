@@ -2,11 +2,12 @@ import { existsSync } from "node:fs";
 import type { AgentOptions } from "node:https";
 import { isIPv6 } from "node:net";
 import { basename, dirname, join, resolve } from "node:path";
+import { readText } from "../files.ts";
 import type { Endpoint } from "./client.ts";
 import { type Credentials, rotating } from "./credentials.ts";
 import { pluginCredentials } from "./exec-plugin.ts";
 import { type Cluster, readContext, type User } from "./kubeconfig.ts";
-import { checkedCa, checkedCredential, readLoginFile } from "./login-files.ts";
+import { checkedCa, checkedCredential } from "./login-files.ts";
 
 /** How to reach a cluster, and the namespace that the login calls its own. */
 export type Login = Readonly<{ endpoint: Endpoint; namespace: string | undefined }>;
@@ -27,10 +28,10 @@ export function serviceAccountLogin(folder: string, env: NodeJS.ProcessEnv): Log
     join(folder, "ca.crt"),
     join(folder, "namespace"),
   ];
-  const credentials = rotating(() => checkedCredential({ token: readLoginFile(token) }, token));
+  const credentials = rotating(() => checkedCredential({ token: readText(token) }, token));
   return {
-    endpoint: { url, credentials, tls: { ca: checkedCa(readLoginFile(ca), ca) } },
-    namespace: (existsSync(namespace) && readLoginFile(namespace).trim()) || undefined,
+    endpoint: { url, credentials, tls: { ca: checkedCa(readText(ca), ca) } },
+    namespace: (existsSync(namespace) && readText(namespace).trim()) || undefined,
   };
 }
 
@@ -50,7 +51,7 @@ export function kubeconfigLogin(path: string, context?: string): Login {
 
 /** The text of a file that a kubeconfig names. */
 function beside(kubeconfig: string, path: string | undefined): string | undefined {
-  return path && readLoginFile(resolve(dirname(kubeconfig), path));
+  return path && readText(resolve(dirname(kubeconfig), path));
 }
 
 function tlsOf(cluster: Cluster, ca: string | undefined, path: string): AgentOptions {

@@ -69,11 +69,7 @@ test.each([
   ["a peer's field", host({ spec: { lifecycleEnabled: true } }), []],
   ["an empty field", host({ spec: null }), []],
   ["a field of no use", pipeline({ colour: "red" }), [/^spec.colour: .*no effect/]],
-  [
-    "another domain",
-    pipeline({ schedulingDomain: "pods", filters: [{ name: "x" }] }),
-    [/not checked/],
-  ],
+  ["another domain", pipeline({ schedulingDomain: "pods" }), [/does not schedule pods/]],
   [
     "capacity in the spec",
     host({ spec: { capacity: { cpu: 8 } } }),

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
+import { readText } from "../../adapters/files.ts";
 import { ApiClient, type Unreachable } from "../../adapters/kubernetes/client.ts";
-import { readText } from "../files.ts";
 import { newCommand, type OutputOptions, UsageError } from "./command.ts";
 import { isSendable, tokenLines } from "./token-file.ts";
 
