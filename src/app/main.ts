@@ -5,6 +5,8 @@ import { messageOf } from "../core/problems.ts";
 import { admission } from "../features/admission/admit.ts";
 import { crdsCommand } from "../features/admission/crds-command.ts";
 import { validateCommand } from "../features/admission/validate-command.ts";
+import { agentCommand } from "../features/discovery/agent-command.ts";
+import { discoverCommand } from "../features/discovery/discover-command.ts";
 import { explainCommand } from "../features/placement/explain-command.ts";
 import { placeCommand } from "../features/placement/place-command.ts";
 import { releaseCommand } from "../features/placement/release-command.ts";
@@ -37,6 +39,8 @@ for (const command of [
   releaseCommand(),
   explainCommand(),
   statusCommand(),
+  discoverCommand(),
+  agentCommand(),
 ]) {
   program.addCommand(command.exitOverride());
 }

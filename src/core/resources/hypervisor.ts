@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { conditions, quantities, resourceName, stringMap } from "./fields.ts";
+import { conditions, quantities, quantity, resourceName, stringMap } from "./fields.ts";
 import { conditionColumn, type Kind, resourceSchema } from "./kind.ts";
 
 export const zoneLabel = "topology.kubernetes.io/zone";
@@ -13,12 +13,18 @@ const aggregate = z.object({
 });
 
 const room = {
-  capacity: quantities.optional().describe("What is physically there."),
+  capacity: quantities
+    .optional()
+    .describe("What is physically there for instances, before overcommit."),
   effectiveCapacity: quantities
     .optional()
     .describe("Capacity after overcommit. Derived from spec.overcommit where absent."),
   allocation: quantities.optional().describe("What the instances take."),
 };
+
+export const overcommit = z.record(resourceName, z.number().min(1).max(1000));
+
+const text = z.string().optional();
 
 const spec = z.object({
   customTraits: names,
@@ -34,7 +40,7 @@ const spec = z.object({
   allowedProjects: names.describe("Project ids. An empty list admits all."),
   maintenance: z.enum(["", "manual", "auto", "ha", "termination"]).optional(),
   maintenanceReason: z.string().optional(),
-  overcommit: z.record(resourceName, z.number().min(1).max(1000)).optional(),
+  overcommit: overcommit.optional(),
 });
 
 const status = z.object({
@@ -47,6 +53,14 @@ const status = z.object({
         name: z.string().optional(),
         active: z.boolean().optional(),
         resources: quantities.optional().describe("This instance's share of the allocation."),
+        berth: z
+          .object({
+            cells: z
+              .array(z.object({ cellID: z.int().min(0), resources: quantities }))
+              .optional()
+              .describe("Its share of each cell. What is bound to no cell is not listed."),
+          })
+          .optional(),
       }),
     )
     .optional(),
@@ -54,10 +68,32 @@ const status = z.object({
   traits: names,
   // Early versions of the resource list bare names.
   aggregates: z.array(z.union([aggregate, z.string()])).optional(),
+  libVirtVersion: text,
   hypervisorVersion: z.string().optional(),
-  capabilities: z.object({ cpuArch: z.string().optional() }).optional(),
+  operatingSystem: z
+    .object({
+      version: text,
+      variantID: text,
+      prettyVersion: text,
+      kernelName: text,
+      kernelRelease: text,
+      kernelVersion: text,
+      hardwareVendor: text,
+      hardwareModel: text,
+      firmwareVendor: text,
+      firmwareVersion: text,
+    })
+    .optional(),
+  capabilities: z
+    .object({
+      cpuArch: text,
+      cpus: quantity.optional().describe("All of them, with those that the host keeps."),
+      memory: quantity.optional().describe("All of it, with what the host keeps."),
+    })
+    .optional(),
   domainCapabilities: z
     .object({
+      arch: text,
       hypervisorType: z.string().optional(),
       supportedCpuModes: names,
       supportedDevices: names,
