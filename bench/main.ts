@@ -1,5 +1,6 @@
 import { cpus, loadavg } from "node:os";
 import { cleanUp } from "../test/support/berth.ts";
+import { discovery } from "./discovery.ts";
 import { memory } from "./memory.ts";
 import { novaRoute } from "./nova-route.ts";
 import { placements } from "./placements.ts";
@@ -8,6 +9,7 @@ const parts = new Map([
   ["nova", novaRoute],
   ["placements", placements],
   ["memory", memory],
+  ["discovery", discovery],
 ]);
 
 const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...parts.keys()];
