@@ -1,10 +1,17 @@
+import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { stopRequested } from "../../runtime/cli/signals.ts";
 import { createLog, logLevels } from "../../runtime/log.ts";
 import { leaseSeconds } from "./heartbeat.ts";
-import { type HostOptions, hostSettingsOf, setting, withHostOptions } from "./host-options.ts";
+import {
+  filled,
+  type HostOptions,
+  hostSettingsOf,
+  setting,
+  withHostOptions,
+} from "./host-options.ts";
 
 type Options = ClientOptions &
   HostOptions &
@@ -20,6 +27,12 @@ const secondsUpTo = (limit: number) => (text: string) => {
   throw new Error(`must be a number of seconds from 0.1 to ${limit}`);
 };
 
+/** V8 would answer each pass's garbage with a larger heap, in memory that is meant for guests. */
+function keepHeapSmall(): void {
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--optimize-for-size");
+}
+
 export function agentCommand(): Command {
   const command = clientCommand(
     "agent",
@@ -27,7 +40,7 @@ export function agentCommand(): Command {
     "berth agent --server https://berth.example:8080 --token-file token --reserve memory=4Gi",
   );
   return withHostOptions(command)
-    .addOption(setting("--namespace <name>", "of the heartbeat's Lease").default("berth"))
+    .addOption(setting("--namespace <name>", "of the heartbeat's Lease", filled).default("berth"))
     .addOption(
       setting(
         "--poll-seconds <seconds>",
@@ -51,6 +64,7 @@ export function agentCommand(): Command {
       };
       const store = new RemoteStore(connect(options));
       const stopped = stopRequested();
+      keepHeapSmall();
       // Loaded here, so that the other commands start without them.
       const { LibvirtLink } = await import("../../adapters/libvirt/link.ts");
       const { Agent } = await import("./agent.ts");

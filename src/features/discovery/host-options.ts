@@ -49,7 +49,11 @@ export function withHostOptions(command: Command): Command {
     setting("--reserve <name=amount>", "kept for the host, as in cpu=2,memory=4Gi", parseReserve),
     setting("--dedicated-cpus <set>", "host CPUs for pinned guests, as in 4-15", parseIdSet),
     setting("--shared-cpus <set>", "host CPUs for other guests; by default, the rest", parseIdSet),
-    setting("--host-root <folder>", "in a container: where the host's etc/os-release is mounted"),
+    setting(
+      "--host-root <folder>",
+      "in a container: where the host's etc/os-release is mounted",
+      filled,
+    ),
   ]) {
     command.addOption(option);
   }
@@ -73,7 +77,7 @@ export function hypervisorName(hostName: string): string {
   }
 }
 
-function filled(text: string): string {
+export function filled(text: string): string {
   if (!text) throw new Error("must not be empty");
   return text;
 }
