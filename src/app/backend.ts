@@ -3,9 +3,10 @@ import { openSqliteJournal } from "../adapters/journal/sqlite-journal.ts";
 import { ApiClient } from "../adapters/kubernetes/client.ts";
 import { RemoteStore } from "../adapters/kubernetes/remote-store.ts";
 import { type DataFolder, lockDataFolder } from "../adapters/sqlite/data-folder.ts";
-import { SqliteStore } from "../adapters/store/sqlite-store.ts";
+import { inMemory, SqliteStore } from "../adapters/store/sqlite-store.ts";
 import type { Store } from "../adapters/store/store.ts";
-import { readOnly } from "../adapters/store/store-views.ts";
+import { readOnly, withKindIn } from "../adapters/store/store-views.ts";
+import { leaseKind } from "../core/resources/lease.ts";
 import type { Cleanup } from "../runtime/cleanup.ts";
 import { clusterLogin } from "../runtime/cli/cluster-login.ts";
 import type { Settings } from "./settings.ts";
@@ -40,7 +41,10 @@ export async function openBackend(settings: Settings, cleanup: Cleanup): Promise
   const namespace = settings.namespace ?? login?.namespace ?? "default";
   const common = { journal, namespace, ballotBox: undefined };
   if (!login) {
-    return { ...common, mode: "embedded", store: closing(new SqliteStore(folder().storePath)) };
+    const durable = new SqliteStore(folder().storePath);
+    // Heartbeats would be most of the writes, and mean nothing after a restart.
+    const store = closing(withKindIn(new SqliteStore(inMemory), leaseKind, durable));
+    return { ...common, mode: "embedded", store };
   }
   const connect = (timeoutMs: number) =>
     closing(new RemoteStore(new ApiClient({ ...login.endpoint, timeoutMs })));

@@ -1,6 +1,7 @@
 import { VmKnowledgeBase } from "../core/domains/vms/knowledge.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import type { Domain } from "../core/engine/domain.ts";
+import { overcommitController } from "../features/discovery/overcommit-controller.ts";
 import { runDecisionObjects } from "../features/placement/decision-objects.ts";
 import { decisionRoutes } from "../features/placement/decision-routes.ts";
 import { keepHistories } from "../features/placement/history-objects.ts";
@@ -11,6 +12,7 @@ import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
 import type { Duty } from "../runtime/replicas/office.ts";
+import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
 import { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
@@ -28,12 +30,30 @@ type Parts = Backend &
 
 /** The schedulers, with what feeds them, their routes and their controllers. */
 export function assemblePlacement(settings: Settings, parts: Parts) {
-  const { mode, store, journal, domain, obstacle, metrics, log } = parts;
+  const { mode, namespace, store, journal, domain, obstacle, metrics, log } = parts;
   const knowledge = new VmKnowledgeBase();
   const writer = new JournalWriter(journal, log);
   const claimMs = settings.claimSeconds * 1000;
-  const vms = new Scheduler({ domain, knowledge, writer, claimMs, obstacle, now: Date.now });
-  const feeds = vmFeeds(store, vms, knowledge, log);
+  const blindSpot = (): string | undefined =>
+    agents.areAllSilent ? "every agent is silent" : undefined;
+  const vms = new Scheduler({
+    domain,
+    knowledge,
+    writer,
+    claimMs,
+    obstacle,
+    blindSpot,
+    now: Date.now,
+  });
+  const silenceMs = settings.silenceSeconds * 1000;
+  const agents = new AgentRoll({
+    ledger: vms.ledger,
+    silenceMs,
+    log,
+    now: () => performance.now(),
+  });
+  const overcommit = overcommitController(store, settings.overcommitMappings, log);
+  const feeds = vmFeeds(store, vms, { knowledge, agents, onHypervisor: overcommit.notice }, log);
   const schedulers = [vms];
   observe(schedulers, metrics, log);
 
@@ -48,11 +68,16 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
     decisions: (signal) =>
       runDecisionObjects({ store, journal, scheduler: vms, readCall, log }, signal),
     histories: (signal) => keepHistories({ store, scheduler: vms, log, ...history }, signal),
+    overcommit: overcommit.run,
   };
+  /** These write nothing, so they run in every mode. */
+  const watches: Duty[] = [
+    (signal) => agents.listen(store, mode === "embedded" ? undefined : namespace, signal),
+  ];
   const routes = [
     ...vmRoutes(vms, readCall),
     ...decisionRoutes(journal, schedulers),
-    statusRoute({ mode, feeds, schedulers }),
+    statusRoute({ mode, namespace, feeds, schedulers }),
   ];
-  return { vms, schedulers, writer, feeds, controllers, routes };
+  return { vms, schedulers, writer, feeds, controllers, watches, routes };
 }

@@ -66,6 +66,7 @@ async function assemble(settings: Settings, tokens: Tokens, log: Log, cleanup: C
   const { vms, feeds, controllers } = placement;
   const duties: Duty[] = [
     (signal) => keepPruning(journal, settings, log, signal),
+    ...placement.watches,
     ...controllerNames
       .filter((name) => mode !== "observing" && !settings.disable.includes(name))
       .map((name) => controllers[name]),

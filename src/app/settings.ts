@@ -2,6 +2,7 @@ import { isIP } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
+import { overcommitMapping } from "../core/domains/vms/overcommit-mappings.ts";
 import { quote } from "../core/problems.ts";
 import { quantity } from "../core/resources/fields.ts";
 import type { Address } from "../runtime/http/server.ts";
@@ -45,7 +46,7 @@ const toggle = () =>
 const databaseUrl = z.url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" });
 
 /** The parts of the server that write to the store by themselves. */
-export const controllerNames = ["pipeline-status", "decisions", "histories"] as const;
+export const controllerNames = ["pipeline-status", "decisions", "histories", "overcommit"] as const;
 export type ControllerName = (typeof controllerNames)[number];
 
 const dataHome = process.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
@@ -87,6 +88,16 @@ export const settingsSchema = z.strictObject({
     "--experimental-project <id>",
     "a project that gets the -all-filters-enabled pipelines",
     z.array(text).prefault([]),
+  ),
+  overcommitMappings: setting(
+    "--overcommit-mapping <rule>",
+    "ratios for hosts with or without a trait: TRAIT:cpu=4+memory=1.5, or !TRAIT:cpu=2",
+    z.array(overcommitMapping).prefault([]),
+  ),
+  silenceSeconds: setting(
+    "--silence-seconds <n>",
+    "how long an agent may be silent before its host is stale",
+    numeric(z.number().min(1)).prefault(120),
   ),
   tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
   schedulerAllow: setting(

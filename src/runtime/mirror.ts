@@ -19,7 +19,7 @@ export type MirrorStatus = Readonly<{
 }>;
 
 export type MirrorOptions = Readonly<{
-  namespace?: string;
+  namespace?: string | undefined;
   /** A cluster without this kind's CRD simply has none of it. */
   optional?: boolean;
 }>;

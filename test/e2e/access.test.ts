@@ -1,9 +1,7 @@
 import { once } from "node:events";
-import { writeFileSync } from "node:fs";
 import { get } from "node:http";
-import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { berth, cleanUp, clientOf, startBerth, temporaryFolder } from "../support/berth.ts";
+import { berth, cleanUp, clientOf, fileWith, startBerth } from "../support/berth.ts";
 import { aNovaRequest } from "../support/nova.ts";
 import { aHypervisor } from "../support/resources.ts";
 import { selfSignedCertificate } from "./certificate.ts";
@@ -13,12 +11,6 @@ afterAll(cleanUp);
 const hosts = "/apis/kvm.cloud.sap/v1/hypervisors";
 const resources = { cpu: 1, memory: "1Gi" };
 
-function fileWith(content) {
-  const path = join(temporaryFolder(), "file");
-  writeFileSync(path, content);
-  return path;
-}
-
 describe("with tokens", () => {
   let server;
   const as = (role) => clientOf(server.url, role ? { authorization: `Bearer ${role}-7f3a` } : {});
@@ -26,7 +18,7 @@ describe("with tokens", () => {
     "# ours\noperator-7f3a\nreader-7f3a reader\nscheduler-7f3a scheduler\nagent-7f3a agent a\n";
   beforeAll(async () => {
     server = await startBerth({
-      args: ["--token-file", fileWith(tokens), "--scheduler-allow", "127.0.0.1/32"],
+      args: ["--token-file", fileWith("file", tokens), "--scheduler-allow", "127.0.0.1/32"],
     });
     await as("operator").apply(aHypervisor("a"), aHypervisor("b"));
   });
@@ -64,8 +56,12 @@ describe("with tokens", () => {
       server.cli(["status"]),
       server.cli(["status"], { env: { BERTH_TOKEN: "wrong-7f3a" } }),
       server.cli(["status"], { env: { BERTH_TOKEN: "reader-7f3a" } }),
-      server.cli(["status", "--token-file", fileWith(`\uFEFF${tokens.replaceAll("\n", "\r\n")}`)]),
-      server.cli(["status", "--token-file", fileWith("\n")]),
+      server.cli([
+        "status",
+        "--token-file",
+        fileWith("file", `\uFEFF${tokens.replaceAll("\n", "\r\n")}`),
+      ]),
+      server.cli(["status", "--token-file", fileWith("file", "\n")]),
     ]);
     expect(results).toMatchObject([
       { code: 1, stderr: expect.stringContaining("--token-file or BERTH_TOKEN") },
@@ -92,11 +88,11 @@ test("without tokens, a web page cannot drive the server", async () => {
 test("TLS is served, and a command trusts only the CA that it is given", async () => {
   const { cert, key } = selfSignedCertificate();
   const server = await startBerth({
-    args: ["--tls-cert", fileWith(cert), "--tls-key", fileWith(key)],
+    args: ["--tls-cert", fileWith("file", cert), "--tls-key", fileWith("file", key)],
   });
   expect(server.url).toMatch(/^https:/);
   const results = await Promise.all([
-    server.cli(["status", "--ca-file", fileWith(cert)]),
+    server.cli(["status", "--ca-file", fileWith("file", cert)]),
     server.cli(["status"]),
     berth(["status", "--server", server.url.replace("https", "http")]),
   ]);

@@ -1,19 +1,18 @@
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { berth, cleanUp, eventually, startBerth, temporaryFolder } from "../support/berth.ts";
+import {
+  berth,
+  cleanUp,
+  eventually,
+  fileWith,
+  startBerth,
+  temporaryFolder,
+} from "../support/berth.ts";
 import { aNovaRequest } from "../support/nova.ts";
 import { aHypervisor, aPipeline } from "../support/resources.ts";
 
 afterAll(cleanUp);
 
 const resources = { cpu: 1, memory: "1Gi" };
-
-function fileWith(name, content) {
-  const path = join(temporaryFolder(), name);
-  writeFileSync(path, content);
-  return path;
-}
 
 const serve = (args, env = {}) =>
   berth(["serve", "--listen", "127.0.0.1:0", "--data", temporaryFolder(), ...args], { env });

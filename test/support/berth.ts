@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -31,6 +31,12 @@ export function temporaryFolder() {
   const folder = mkdtempSync(join(tmpdir(), "berth-test-"));
   onCleanUp(() => rmSync(folder, { recursive: true, force: true }));
   return folder;
+}
+
+export function fileWith(name: string, content: string) {
+  const path = join(temporaryFolder(), name);
+  writeFileSync(path, content);
+  return path;
 }
 
 /** Tries until `check` stops throwing and gives something other than false or undefined. */

@@ -42,10 +42,13 @@ const objectIn = (row: unknown) => resource.parse(JSON.parse(bodyRow.parse(row).
 
 const timestampNow = () => timestampOf(Date.now());
 
+/** In place of a path: nothing is kept. */
+export const inMemory = ":memory:";
+
 /** The embedded store. Watchers hear of a write before its caller does. */
 export class SqliteStore implements Store {
   readonly #database: Database;
-  readonly #disk: DiskSync;
+  readonly #disk: DiskSync | undefined;
   readonly #changes: ChangeLog;
   #version: number;
   /** Nearly every write follows its caller's read of the same object. */
@@ -53,7 +56,7 @@ export class SqliteStore implements Store {
 
   constructor(path: string) {
     this.#database = openDatabase(path, migrations);
-    this.#disk = new DiskSync(this.#database);
+    this.#disk = path === inMemory ? undefined : new DiskSync(this.#database);
     const [clock] = this.#database.prepare("select version from clock").all([]);
     this.#version = z.object({ version: z.int() }).parse(clock).version;
     this.#changes = new ChangeLog(this.#version);
@@ -105,7 +108,7 @@ export class SqliteStore implements Store {
   }
 
   async close(): Promise<void> {
-    await this.#disk.close();
+    await this.#disk?.close();
     this.#database.close();
   }
 
@@ -158,7 +161,7 @@ export class SqliteStore implements Store {
     });
     this.#version = version;
     this.#changes.append({ version, kind: kindKey(kind), type, text }, { type, object });
-    await this.#disk.flush();
+    await this.#disk?.flush();
     return object;
   }
 }

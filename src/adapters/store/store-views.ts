@@ -32,3 +32,18 @@ export function settling(
     delete: (ref, ifVersion) => store.delete(ref, ifVersion),
   };
 }
+
+/** Keeps one kind in another store. */
+export function withKindIn(other: Store, kind: KindName, store: Store): Store {
+  const of = ({ plural }: KindName) => (plural === kind.plural ? other : store);
+  return {
+    get: (ref) => of(ref.kind).get(ref),
+    list: (kind, options) => of(kind).list(kind, options),
+    create: (kind, object) => of(kind).create(kind, object),
+    replace: (kind, object, part) => of(kind).replace(kind, object, part),
+    patch: (ref, patch, part) => of(ref.kind).patch(ref, patch, part),
+    delete: (ref, ifVersion) => of(ref.kind).delete(ref, ifVersion),
+    watch: (kind, ...rest) => of(kind).watch(kind, ...rest),
+    close: () => other.close().finally(() => store.close()),
+  };
+}

@@ -148,3 +148,16 @@ test("a shuffled evacuation claims the host that it answers first", () => {
   expect(answers.map((it) => it.claim.host)).toEqual(answers.map((it) => it.hosts[0]));
   expect(new Set(answers.map((it) => it.claim.host)).size).toBeGreaterThan(1);
 });
+
+test("a resize in place frees only the cell that the VM is on, where the host says which", () => {
+  const room = { capacity: { cpu: 8, memory: "32Gi" }, allocation: { cpu: 8, memory: "8Gi" } };
+  const resources = { cpu: 4, memory: "4Gi" };
+  const status = {
+    cells: [0, 1].map((cellID) => ({ cellID, ...room })),
+    instances: [{ id: "x", resources, berth: { cells: [{ cellID: 1, resources }] } }],
+  };
+  const cloud = aCloud([aHypervisor("a", { status })]);
+  const fits = (cells) =>
+    cloud.place({ id: "x", resources: { cpu: 4 * cells, memory: "6Gi" }, cells, dryRun: true });
+  expect([fits(1).hosts, fits(2).hosts]).toEqual([["a"], []]);
+});

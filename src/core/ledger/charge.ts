@@ -53,6 +53,9 @@ export function chargeHost<Facts>(
     heldForWorkloads(books, claims, viewpoint),
     heldInSlots(books, viewpoint, ownUse),
   );
+  const seats = workload && report.seats?.get(workload.id);
+  // Unless the host says which cells the workload is on, its use comes off each of them.
+  const ownUseOn = (cell: number) => (seats ? (seats.get(cell) ?? nothing) : ownUse);
   const free = minus(minus(report.capacity, used), held);
   return hostRecord({
     ...report,
@@ -65,9 +68,8 @@ export function chargeHost<Facts>(
     used,
     held,
     free,
-    // No report says which cells a workload is on, so its own use comes off each of them.
     cells: report.cells.map((cell) =>
-      chargeCell(cell, emptyHosts ? nothing : beyond(cell.used, ownUse), claims),
+      chargeCell(cell, emptyHosts ? nothing : beyond(cell.used, ownUseOn(cell.id)), claims),
     ),
   });
 }

@@ -40,7 +40,11 @@ type Identity<Facts> = Readonly<{
 /** What a resource says about a host. */
 export type HostReport<Facts> = Identity<Facts> &
   Extent &
-  Readonly<{ cells: readonly (Extent & Readonly<{ id: number }>)[] }>;
+  Readonly<{
+    cells: readonly (Extent & Readonly<{ id: number }>)[];
+    /** For the workloads whose host says so: their use by cell id. */
+    seats?: ReadonlyMap<string, ReadonlyMap<number, Amounts>> | undefined;
+  }>;
 
 /** A report with every hold folded in. It never changes: the ledger replaces it. */
 export type Host<Facts = unknown> = Identity<Facts> &

@@ -1,5 +1,5 @@
 import { compareText } from "../text.ts";
-import { type Amounts, amountOf, beyond, dedicatedCpu, nothing } from "./amounts.ts";
+import { amountOf, beyond, dedicatedCpu, nothing } from "./amounts.ts";
 import { chargeHost, fillSlots, outsider, type Viewpoint } from "./charge.ts";
 import type { Fleet, Member, Vacancy } from "./fleet.ts";
 import { HoldBook } from "./hold-book.ts";
@@ -27,6 +27,7 @@ export class Ledger<Facts> {
   readonly #holds = new HoldBook();
   readonly #slots = new SlotBook();
   readonly #stale = new Set<string>();
+  readonly #silent = new Set<string>();
   #now: number;
 
   constructor(now: number) {
@@ -57,7 +58,6 @@ export class Ledger<Facts> {
   putHost(report: HostReport<Facts>): void {
     this.#relocate(report.name, report.workloads);
     this.#reports.set(report.name, report);
-    this.#stale[report.state === "stale" ? "add" : "delete"](report.name);
     if (this.#holds.claims.size > 0) {
       for (const id of report.workloads.keys()) this.#settle(id);
     }
@@ -69,6 +69,12 @@ export class Ledger<Facts> {
     this.#reports.delete(name);
     this.#stale.delete(name);
     this.#roster.delete(name);
+  }
+
+  /** A host that has fallen silent is stale, whatever its last report says. */
+  setSilent(name: string, isSilent: boolean): void {
+    this.#silent[isSilent ? "add" : "delete"](name);
+    this.#recharge([name]);
   }
 
   putSlot(slot: Slot): void {
@@ -217,7 +223,7 @@ export class Ledger<Facts> {
     const claim = this.#holds.claims.get(workloadId);
     if (!claim) return;
     const host = this.#hostsRunning(workloadId).find((name) =>
-      fulfils(claim, name, this.#reports.get(name)?.workloads.get(workloadId)),
+      fulfils(claim, this.#reports.get(name)),
     );
     if (host === undefined) return;
     const { requestId, size, groupId, expiresAt } = claim;
@@ -239,25 +245,33 @@ export class Ledger<Facts> {
   #recharge(names: Iterable<string>): void {
     for (const name of names) {
       const host = this.#charge(name, outsider);
-      if (host) this.#roster.put(host);
+      if (!host) continue;
+      this.#roster.put(host);
+      this.#stale[host.state === "stale" ? "add" : "delete"](name);
     }
   }
 
   #charge(name: string, viewpoint: Viewpoint): Host<Facts> | undefined {
-    const report = this.#reports.get(name);
-    return report && chargeHost(report, this.#holds.on(name), this.#slots.on(name), viewpoint);
+    const last = this.#reports.get(name);
+    if (!last) return undefined;
+    const report: HostReport<Facts> = this.#silent.has(name) ? { ...last, state: "stale" } : last;
+    return chargeHost(report, this.#holds.on(name), this.#slots.on(name), viewpoint);
   }
 }
 
 const isLasting = ({ groupId, slots }: Tenancy) => groupId !== undefined || slots.length > 0;
 
-const cpusIn = (size: Amounts) => amountOf(size, "cpu") + amountOf(size, dedicatedCpu);
-
 /** Any host will do, since the caller may fall back on its next choice. */
-function fulfils({ sources, host, size }: Claim, seenOn: string, use: Amounts | undefined) {
-  const wasThere = sources.includes(seenOn);
+function fulfils(claim: Claim, report: HostReport<unknown> | undefined): boolean {
+  if (!report) return false;
+  const { workloadId, sources, host, size } = claim;
+  const wasThere = sources.includes(report.name);
+  const use = report.workloads.get(workloadId);
   if (!use) return !wasThere;
+  // Where no CPUs are set aside, the pinned ones are among `cpu` already.
+  const pinned = dedicatedCpu in report.capacity ? amountOf(use, dedicatedCpu) : 0;
   const isFullSize =
-    cpusIn(use) >= cpusIn(size) && amountOf(use, "memory") >= amountOf(size, "memory");
-  return isFullSize && (!wasThere || seenOn === host);
+    amountOf(use, "cpu") + pinned >= amountOf(size, "cpu") &&
+    amountOf(use, "memory") >= amountOf(size, "memory");
+  return isFullSize && (!wasThere || report.name === host);
 }

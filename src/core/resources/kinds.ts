@@ -2,6 +2,7 @@ import { decisionKind } from "./decision-object.ts";
 import { historyKind } from "./history.ts";
 import { hypervisorKind } from "./hypervisor.ts";
 import type { Kind } from "./kind.ts";
+import { leaseKind } from "./lease.ts";
 import { pipelineKind } from "./pipeline.ts";
 import { committedResourceKind, projectQuotaKind } from "./quota.ts";
 import { reservationKind } from "./reservation.ts";
@@ -16,6 +17,7 @@ export const kinds: readonly Kind[] = [
   projectQuotaKind,
   decisionKind,
   historyKind,
+  leaseKind,
   secretKind,
 ];
 

@@ -31,3 +31,11 @@ export const leaseKind: Kind<Lease> = {
 export function microTime(time: number): string {
   return new Date(time).toISOString().replace("Z", "000Z");
 }
+
+const heartbeatPrefix = "agent.";
+
+export const heartbeatOf = (host: string) => heartbeatPrefix + host;
+
+export function hostOfHeartbeat(lease: string): string | undefined {
+  return lease.startsWith(heartbeatPrefix) ? lease.slice(heartbeatPrefix.length) : undefined;
+}

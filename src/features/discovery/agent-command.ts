@@ -1,6 +1,9 @@
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
+import { z } from "zod";
+import { ApiClient } from "../../adapters/kubernetes/client.ts";
 import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
+import { type ClusterOptions, clusterLogin } from "../../runtime/cli/cluster-login.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { stopRequested } from "../../runtime/cli/signals.ts";
 import { createLog, logLevels } from "../../runtime/log.ts";
@@ -14,9 +17,10 @@ import {
 } from "./host-options.ts";
 
 type Options = ClientOptions &
+  ClusterOptions &
   HostOptions &
   Readonly<{
-    namespace: string;
+    namespace?: string;
     pollSeconds: number;
     heartbeatSeconds: number;
     logLevel: (typeof logLevels)[number];
@@ -33,6 +37,17 @@ function keepHeapSmall(): void {
   setFlagsFromString("--optimize-for-size");
 }
 
+function destinationOf(options: Options) {
+  const login = clusterLogin(options);
+  const client = login ? new ApiClient(login.endpoint) : connect(options);
+  async function findNamespace() {
+    if (options.namespace || login) return options.namespace ?? login?.namespace ?? "default";
+    const status = await client.json({ path: "/v1/status" });
+    return z.object({ namespace: z.string() }).parse(status).namespace;
+  }
+  return { client, findNamespace };
+}
+
 export function agentCommand(): Command {
   const command = clientCommand(
     "agent",
@@ -40,7 +55,12 @@ export function agentCommand(): Command {
     "berth agent --server https://berth.example:8080 --token-file token --reserve memory=4Gi",
   );
   return withHostOptions(command)
-    .addOption(setting("--namespace <name>", "of the heartbeat's Lease", filled).default("berth"))
+    .addOption(setting("--kubeconfig <file>", "write to this cluster, not to a server", filled))
+    .addOption(setting("--context <name>", "of the kubeconfig", filled))
+    .addOption(setting("--service-account <dir>", "the same, with a pod's own account", filled))
+    .addOption(
+      setting("--namespace <name>", "of the Lease, if not the server's or the login's", filled),
+    )
     .addOption(
       setting(
         "--poll-seconds <seconds>",
@@ -57,12 +77,13 @@ export function agentCommand(): Command {
     )
     .addOption(setting("--log-level <level>", "how much to log").choices(logLevels).default("info"))
     .action(async (options: Options) => {
-      const { name, zone, hostRoot, namespace, pollSeconds, heartbeatSeconds } = options;
+      const { name, zone, hostRoot, pollSeconds, heartbeatSeconds } = options;
+      const { client, findNamespace } = destinationOf(options);
       const settings = {
-        ...{ ...hostSettingsOf(options), name, zone, hostRoot, namespace },
+        ...{ ...hostSettingsOf(options), name, zone, hostRoot, findNamespace },
         ...{ pollMs: pollSeconds * 1000, heartbeatMs: heartbeatSeconds * 1000 },
       };
-      const store = new RemoteStore(connect(options));
+      const store = new RemoteStore(client);
       const stopped = stopRequested();
       keepHeapSmall();
       // Loaded here, so that the other commands start without them.

@@ -42,7 +42,7 @@ async function rig() {
   function start(settings = {}) {
     const usual = {
       name: "node-1",
-      namespace: "berth",
+      findNamespace: async () => "berth",
       reserved: {},
       pollMs: 100,
       heartbeatMs: 50,

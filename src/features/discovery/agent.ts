@@ -16,7 +16,7 @@ export type AgentSettings = HostSettings &
     name?: string | undefined;
     zone?: string | undefined;
     hostRoot?: string | undefined;
-    namespace: string;
+    findNamespace(): Promise<string>;
     pollMs: number;
     heartbeatMs: number;
   }>;
@@ -56,10 +56,10 @@ export class Agent {
     const name = this.#settings.name ?? (await this.#askName(signal));
     if (name === undefined) return;
     log.info({ hypervisor: name }, "started");
-    const { zone, namespace } = this.#settings;
+    const { zone, findNamespace } = this.#settings;
     await Promise.all([
       this.#keepPublishing(new Publisher(store, { name, zone }, this.#settings), signal),
-      this.#keepBeating(new Heartbeat(store, name, namespace), signal),
+      this.#keepBeating(new Heartbeat(store, name, findNamespace), signal),
     ]);
   }
 

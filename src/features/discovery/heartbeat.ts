@@ -1,6 +1,6 @@
 import { hasReason, retryingConflicts } from "../../adapters/store/api-error.ts";
 import type { Resource } from "../../core/resources/kind.ts";
-import { leaseKind, microTime } from "../../core/resources/lease.ts";
+import { heartbeatOf, leaseKind, microTime } from "../../core/resources/lease.ts";
 import type { AgentStore } from "./publisher.ts";
 
 /** After this much silence a server takes the host for stale. */
@@ -10,17 +10,19 @@ export const leaseSeconds = 120;
 export class Heartbeat {
   readonly #store: AgentStore;
   readonly #host: string;
-  readonly #namespace: string;
+  readonly #findNamespace: () => Promise<string>;
+  #namespace: string | undefined;
   /** As last written, so that a renewal is one call. */
   #lease: Resource | undefined;
 
-  constructor(store: AgentStore, host: string, namespace: string) {
+  constructor(store: AgentStore, host: string, findNamespace: () => Promise<string>) {
     this.#store = store;
     this.#host = host;
-    this.#namespace = namespace;
+    this.#findNamespace = findNamespace;
   }
 
   async renew(): Promise<void> {
+    this.#namespace ??= await this.#findNamespace();
     const known = this.#lease;
     this.#lease = undefined;
     try {
@@ -35,7 +37,7 @@ export class Heartbeat {
   }
 
   get #ref() {
-    return { kind: leaseKind, name: `agent.${this.#host}`, namespace: this.#namespace };
+    return { kind: leaseKind, name: heartbeatOf(this.#host), namespace: this.#namespace };
   }
 
   #write(current: Resource | undefined): Promise<Resource> {

@@ -1,7 +1,7 @@
 import { hostname } from "node:os";
+import { readText } from "../../adapters/files.ts";
 import type { Daemon, DomainRef } from "../../adapters/libvirt/daemon.ts";
 import { quote } from "../../core/problems.ts";
-import { readText } from "../../runtime/files.ts";
 import { readCapabilities } from "./capabilities.ts";
 import { type DomainCapabilities, readDomainCapabilities } from "./domain-capabilities.ts";
 import { type Guest, readGuest } from "./guest.ts";

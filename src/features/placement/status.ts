@@ -7,6 +7,7 @@ import { type DomainStatus, type ServerStatus, serverStatus } from "./formats.ts
 
 export type StatusSources = Readonly<{
   mode: string;
+  namespace: string;
   feeds: readonly Readonly<{ status: MirrorStatus }>[];
   schedulers: readonly AnyScheduler[];
 }>;
@@ -34,18 +35,18 @@ export function domainStatusOf(scheduler: AnyScheduler): DomainStatus {
   };
 }
 
-export function statusRoute({ mode, feeds, schedulers }: StatusSources): Route {
+export function statusRoute({ mode, namespace, feeds, schedulers }: StatusSources): Route {
   return {
     method: "GET",
     path: "/v1/status",
     summary: "The mode, the age of the data, and each domain's fleet and pipelines",
-    allows: ["reader", "scheduler"],
+    allows: ["reader", "scheduler", "agent"],
     describes: { response: serverStatus },
     handle() {
       const domains = schedulers.map(domainStatusOf);
       const ready = domains.every(({ problem }) => !problem);
       const data = feeds.map((feed) => feed.status);
-      return { json: { version, mode, ready, data, domains } satisfies ServerStatus };
+      return { json: { version, mode, namespace, ready, data, domains } satisfies ServerStatus };
     },
   };
 }

@@ -5,6 +5,7 @@ import { InvalidInput, type Problem } from "../../core/problems.ts";
 import type { Admit } from "../../core/resources/admission.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import type { KindName } from "../../core/resources/kind.ts";
+import { heartbeatOf, leaseKind } from "../../core/resources/lease.ts";
 import type { Caller } from "../../runtime/http/route.ts";
 
 /** The store, and what stands between a caller and it. */
@@ -17,7 +18,11 @@ export function invalid(what: string, problems: readonly Problem[]): ApiError {
 
 export function assertMayTouch({ role, host }: Caller, kind: KindName, name?: string): void {
   if (role !== "agent" || (kind === hypervisorKind && name === host)) return;
-  throw new ApiError("Forbidden", `this agent's token is for the Hypervisor "${host}" alone`);
+  if (kind === leaseKind && host && name === heartbeatOf(host)) return;
+  throw new ApiError(
+    "Forbidden",
+    `this agent's token is for the Hypervisor "${host}" and its heartbeat alone`,
+  );
 }
 
 export function assertRoomForHosts({ hostCount }: Gate, newHosts: number): void {

@@ -6,6 +6,7 @@ import { describeProblem, InvalidInput, parse, quote } from "../../core/problems
 import type { Admitted } from "../../core/resources/admission.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { collectionPath, type Kind, type Resource } from "../../core/resources/kind.ts";
+import { leaseKind } from "../../core/resources/lease.ts";
 import { redacted, secretKind } from "../../core/resources/secret.ts";
 import { queryFlag } from "../../runtime/http/query.ts";
 import type { HttpCall, Reply, Route } from "../../runtime/http/route.ts";
@@ -26,7 +27,7 @@ const isDryRun = ({ query }: HttpCall) => parse(writeQuery, query).dryRun;
 export function writeRoutes(gate: Gate, kind: Kind): Route[] {
   const collection = collectionPath(kind, ":namespace");
   const shared: Pick<Route, "allows" | "describes"> = {
-    allows: kind === hypervisorKind ? ["agent"] : [],
+    allows: kind === hypervisorKind || kind === leaseKind ? ["agent"] : [],
     describes: { query: writeQuery, body: kind.schema },
   };
   const updates = (["main", "status"] as const).flatMap((part): Route[] => {

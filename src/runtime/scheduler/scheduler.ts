@@ -41,6 +41,8 @@ type Parts<T extends Terms> = Readonly<{
   claimMs: number;
   /** What keeps the whole server from answering. */
   obstacle?(): string | undefined;
+  /** Why hosts may be stale through no fault of theirs. No request is refused for that. */
+  blindSpot?(): string | undefined;
   now(): number;
 }>;
 
@@ -118,6 +120,9 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     await this.#commit({ decision, refusals });
     const wantsHistory = skipsHistory ? false : steps.spec.createHistory;
     this.emit("decided", decision, { events: hearing.events, wantsHistory });
+    const isForStaleness = !hosts[0] && explanation.reasons.some((it) => it.code === "stale-host");
+    const blindSpot = isForStaleness && this.#parts.blindSpot?.();
+    if (blindSpot) throw new ApiError("ServiceUnavailable", `Berth cannot tell: ${blindSpot}`);
     return { decision, hosts };
   }
 

@@ -54,11 +54,25 @@ export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
     ),
     ...extentOf(withPoolsOfCells(status, cells), spec?.overcommit ?? {}),
     cells,
+    seats: seatsOf(status),
   };
 }
 
 type Status = NonNullable<Hypervisor["status"]>;
 type Reported = Pick<Status, "capacity" | "effectiveCapacity" | "allocation">;
+
+type Shares = NonNullable<NonNullable<NonNullable<Status["instances"]>[number]["berth"]>["cells"]>;
+
+const sharedSeats = shared(
+  (cells: Shares) => new Map(cells.map((it) => [it.cellID, sharedAmounts(it.resources)])),
+);
+
+function seatsOf({ instances = [] }: Status): HostReport<unknown>["seats"] {
+  const seated = instances.flatMap(({ id, berth }) =>
+    berth?.cells ? [[id, sharedSeats(berth.cells)] as const] : [],
+  );
+  return seated.length > 0 ? new Map(seated) : undefined;
+}
 
 function stateOf(status: Status): HostState {
   if (!status.capacity && !status.effectiveCapacity) return "unknown";
