@@ -14,3 +14,8 @@ export function splitCommas(text: string): string[] {
     .map((item) => item.trim())
     .filter(Boolean);
 }
+
+/** The runtime's one copy of a text, which it compares by address. Keys are kept that way. */
+export function interned(text: string): string {
+  return Object.keys({ [text]: true })[0] ?? text;
+}

@@ -33,7 +33,9 @@ export class Database {
 
   /** Apart from the constructor, so that a file of a newer format is refused untouched. */
   startWriting(): void {
-    this.exec("pragma journal_mode = wal; pragma synchronous = normal");
+    this.exec(
+      "pragma journal_mode = wal; pragma synchronous = normal; pragma wal_autocheckpoint = 4000",
+    );
     this.exec(`pragma journal_size_limit = ${64 * 2 ** 20}`);
   }
 

@@ -19,7 +19,8 @@ export function gatherCandidates<Facts>(
   const hosts = offer.names.map((name) => {
     const index = fleet.indexOf(name);
     return (
-      (index === undefined ? undefined : fleet.hosts[index]) ?? hostRecord({ ...stranger, name })
+      (index === undefined ? undefined : fleet.hosts[index]) ??
+      hostRecord({ ...stranger, name }, stranger)
     );
   });
   return { hosts, weights };

@@ -65,7 +65,11 @@ function judge<T extends Terms>(
   const [winner] = ranking;
   const order = settleOrder(ranking, standings.hosts, request, favoured, hearing.notes);
 
-  const best = order.slice(0, explainedHosts).flatMap((place) => standings.describe(place, rules));
+  const reasons = sifted.tally.counts();
+  const doubting = reasons.some(({ kind }) => kind === "unchecked") ? rules : [];
+  const best = order
+    .slice(0, explainedHosts)
+    .flatMap((place) => standings.describe(place, doubting));
   const [firstScore, secondScore] = [best[0]?.score, best[1]?.score];
   const filterReports = rules.map((rule): StepReport => {
     const removed = sifted.tally.removedBy(rule);
@@ -80,7 +84,7 @@ function judge<T extends Terms>(
       ...standings.weigherReports(winner),
       ...hearing.failures,
     ],
-    reasons: sifted.tally.counts(),
+    reasons,
     best,
     gap:
       firstScore === undefined || secondScore === undefined ? undefined : firstScore - secondScore,

@@ -57,8 +57,7 @@ export function chargeHost<Facts>(
   // Unless the host says which cells the workload is on, its use comes off each of them.
   const ownUseOn = (cell: number) => (seats ? (seats.get(cell) ?? nothing) : ownUse);
   const free = minus(minus(report.capacity, used), held);
-  return hostRecord({
-    ...report,
+  return hostRecord(report, {
     cpuCount: amountOf(report.capacity, "cpu"),
     freeCpuCount: amountOf(free, "cpu"),
     memoryBytes: amountOf(report.capacity, "memory"),
@@ -103,10 +102,14 @@ function heldForWorkloads(
     if (workloadId === undefined || workloadId === workload?.id) continue;
     promised.set(workloadId, largest(size, promised.get(workloadId) ?? nothing));
   }
-  let held = nothing;
+  if (promised.size === 0) return nothing;
+  // Added up in place, since a host may have many claims and each new one comes through here.
+  const held: Record<string, number> = {};
   for (const [id, amounts] of promised) {
     const use = emptyHosts ? undefined : report.workloads.get(id);
-    held = plus(held, beyond(amounts, use ?? nothing));
+    const rest = use ? beyond(amounts, use) : amounts;
+    for (const resource in rest)
+      held[resource] = amountOf(held, resource) + amountOf(rest, resource);
   }
   return held;
 }

@@ -63,28 +63,31 @@ export type Host<Facts = unknown> = Identity<Facts> &
   }>;
 
 /** Every host record is made here, so that all have one layout, with the busiest fields first. */
-export function hostRecord<Facts>(host: Host<Facts>): Host<Facts> {
+export function hostRecord<Facts>(
+  report: Omit<HostReport<Facts>, "used" | "cells">,
+  room: Omit<Host<Facts>, keyof typeof report>,
+): Host<Facts> {
   return {
-    state: host.state,
-    facts: host.facts,
-    cpuCount: host.cpuCount,
-    freeCpuCount: host.freeCpuCount,
-    memoryBytes: host.memoryBytes,
-    freeBytes: host.freeBytes,
-    freeOrdinaryBytes: host.freeOrdinaryBytes,
-    openClaims: host.openClaims,
-    name: host.name,
-    closed: host.closed,
-    zone: host.zone,
-    traits: host.traits,
-    labels: host.labels,
-    workloads: host.workloads,
-    physical: host.physical,
-    capacity: host.capacity,
-    used: host.used,
-    held: host.held,
-    free: host.free,
-    cells: host.cells,
+    state: report.state,
+    facts: report.facts,
+    cpuCount: room.cpuCount,
+    freeCpuCount: room.freeCpuCount,
+    memoryBytes: room.memoryBytes,
+    freeBytes: room.freeBytes,
+    freeOrdinaryBytes: room.freeOrdinaryBytes,
+    openClaims: room.openClaims,
+    name: report.name,
+    closed: report.closed,
+    zone: report.zone,
+    traits: report.traits,
+    labels: report.labels,
+    workloads: report.workloads,
+    physical: report.physical,
+    capacity: report.capacity,
+    used: room.used,
+    held: room.held,
+    free: room.free,
+    cells: room.cells,
   };
 }
 

@@ -44,7 +44,7 @@ export class Roster<Facts> {
 
   /** A record lies wherever its update left it. Copies made in one go share few memory pages. */
   #gather(): void {
-    for (const [index, host] of this.#hosts.entries()) this.#hosts[index] = hostRecord(host);
+    for (const [index, host] of this.#hosts.entries()) this.#hosts[index] = hostRecord(host, host);
     this.#scattered = 0;
   }
 }

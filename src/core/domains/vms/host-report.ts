@@ -15,6 +15,7 @@ import { timesRatio } from "../../quantity.ts";
 import { findCondition } from "../../resources/fields.ts";
 import { type Hypervisor, zoneLabel } from "../../resources/hypervisor.ts";
 import { shared, sharedSet } from "../../shared.ts";
+import { interned } from "../../text.ts";
 import { indexFacts, listFacts, traitsOf } from "./host-facts.ts";
 import type { VmHostFacts } from "./vm.ts";
 
@@ -40,7 +41,7 @@ export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
   const ratios = { ...impliedRatios(status), ...spec?.overcommit };
   const cells = reportedCells.map((cell) => ({ id: cell.cellID, ...extentOf(cell, ratios) }));
   return {
-    name: metadata.name,
+    name: interned(metadata.name),
     state: stateOf(status),
     ...likeness({
       listed: listFacts(hypervisor),
