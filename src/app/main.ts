@@ -13,6 +13,7 @@ import { releaseCommand } from "../features/placement/release-command.ts";
 import { statusCommand } from "../features/placement/status-command.ts";
 import { applyCommand } from "../features/resources/apply-command.ts";
 import { deleteCommand, getCommand } from "../features/resources/object-commands.ts";
+import { shadowReportCommand } from "../features/shadow/report-command.ts";
 import { exitCodes, Refusal, UsageError } from "../runtime/cli/command.ts";
 import { adviceOn } from "../runtime/cli/connection.ts";
 import { complain, showProgress } from "../runtime/cli/terminal.ts";
@@ -39,6 +40,7 @@ for (const command of [
   releaseCommand(),
   explainCommand(),
   statusCommand(),
+  shadowReportCommand(),
   discoverCommand(),
   agentCommand(),
 ]) {

@@ -9,6 +9,7 @@ import { reportPipelines } from "../features/placement/pipeline-status.ts";
 import { statusRoute } from "../features/placement/status.ts";
 import { observe } from "../features/placement/telemetry.ts";
 import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
+import { shadowReportRoute } from "../features/shadow/report-route.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
 import type { Duty } from "../runtime/replicas/office.ts";
@@ -18,6 +19,7 @@ import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
 import type { Backend } from "./backend.ts";
 import type { ControllerName, Settings } from "./settings.ts";
+import { assembleShadow } from "./shadow.ts";
 
 type Parts = Backend &
   Readonly<{
@@ -54,6 +56,8 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
   });
   const overcommit = overcommitController(store, settings.overcommitMappings, log);
   const feeds = vmFeeds(store, vms, { knowledge, agents, onHypervisor: overcommit.notice }, log);
+  const shadow = assembleShadow(settings, store, vms, log);
+  if (shadow) feeds.push(shadow.feed);
   const schedulers = [vms];
   observe(schedulers, metrics, log);
 
@@ -75,9 +79,10 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
     (signal) => agents.listen(store, mode === "embedded" ? undefined : namespace, signal),
   ];
   const routes = [
-    ...vmRoutes(vms, readCall),
+    ...vmRoutes(vms, readCall, shadow?.mode),
+    shadowReportRoute(journal),
     ...decisionRoutes(journal, schedulers),
-    statusRoute({ mode, namespace, feeds, schedulers }),
+    statusRoute({ mode, shadow: shadow !== undefined, namespace, feeds, schedulers }),
   ];
   return { vms, schedulers, writer, feeds, controllers, watches, routes };
 }

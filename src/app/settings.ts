@@ -42,6 +42,8 @@ const toggle = () =>
     )
     .prefault(false);
 
+const webUrl = () => z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" });
+
 // The usual message would quote the value, and it may hold a password.
 const databaseUrl = z.url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" });
 
@@ -88,6 +90,12 @@ export const settingsSchema = z.strictObject({
     "--experimental-project <id>",
     "a project that gets the -all-filters-enabled pipelines",
     z.array(text).prefault([]),
+  ),
+  shadow: setting("--shadow", "leave Nova's choice alone, and record Berth's", toggle()),
+  compareUrl: setting(
+    "--compare-url <url>",
+    "return the answers of the Cortex at this address, and record Berth's",
+    webUrl().optional(),
   ),
   overcommitMappings: setting(
     "--overcommit-mapping <rule>",
@@ -138,7 +146,7 @@ export const settingsSchema = z.strictObject({
   advertise: setting(
     "--advertise <url>",
     "where other replicas reach this one",
-    z.url({ protocol: /^https?$/, error: "must be an http:// or https:// URL" }).optional(),
+    webUrl().optional(),
   ),
   leaseName: setting("--lease-name <name>", "that replicas elect through", text.prefault("berth")),
   leaseSeconds: setting(

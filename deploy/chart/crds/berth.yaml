@@ -130,7 +130,7 @@ spec:
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 capacity:
-                  description: What is physically there.
+                  description: What is physically there for instances, before overcommit.
                   type: object
                   additionalProperties:
                     x-kubernetes-preserve-unknown-fields: true
@@ -156,7 +156,7 @@ spec:
                         type: integer
                         minimum: 0
                       capacity:
-                        description: What is physically there.
+                        description: What is physically there for instances, before overcommit.
                         type: object
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
@@ -190,6 +190,27 @@ spec:
                         type: object
                         additionalProperties:
                           x-kubernetes-preserve-unknown-fields: true
+                      berth:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          cells:
+                            description: Its share of each cell. What is bound to no cell is not listed.
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - cellID
+                                - resources
+                              properties:
+                                cellID:
+                                  type: integer
+                                  minimum: 0
+                                resources:
+                                  type: object
+                                  additionalProperties:
+                                    x-kubernetes-preserve-unknown-fields: true
                 numInstances:
                   type: integer
                 traits:
@@ -200,18 +221,52 @@ spec:
                   type: array
                   items:
                     x-kubernetes-preserve-unknown-fields: true
+                libVirtVersion:
+                  type: string
                 hypervisorVersion:
                   type: string
+                operatingSystem:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    version:
+                      type: string
+                    variantID:
+                      type: string
+                    prettyVersion:
+                      type: string
+                    kernelName:
+                      type: string
+                    kernelRelease:
+                      type: string
+                    kernelVersion:
+                      type: string
+                    hardwareVendor:
+                      type: string
+                    hardwareModel:
+                      type: string
+                    firmwareVendor:
+                      type: string
+                    firmwareVersion:
+                      type: string
                 capabilities:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                   properties:
                     cpuArch:
                       type: string
+                    cpus:
+                      description: All of them, with those that the host keeps.
+                      x-kubernetes-preserve-unknown-fields: true
+                    memory:
+                      description: All of it, with what the host keeps.
+                      x-kubernetes-preserve-unknown-fields: true
                 domainCapabilities:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                   properties:
+                    arch:
+                      type: string
                     hypervisorType:
                       type: string
                     supportedCpuModes:
@@ -1459,3 +1514,58 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: shadowexemptions.scheduling.berth
+spec:
+  group: scheduling.berth
+  scope: Cluster
+  names:
+    kind: ShadowExemption
+    listKind: ShadowExemptionList
+    plural: shadowexemptions
+    singular: shadowexemption
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Projects
+          type: string
+          jsonPath: .spec.projects
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A ShadowExemption, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - projects
+              properties:
+                projects:
+                  description: The ids of projects, or "*" for all of them.
+                  type: array
+                  items:
+                    type: string
+                    minLength: 1

@@ -7,17 +7,18 @@ import type { Ledger } from "../ledger/ledger.ts";
 import type { Workload } from "../ledger/workload.ts";
 import { compareText } from "../text.ts";
 import { type Answer, decide } from "./decide.ts";
-import type { ClaimReport } from "./decision.ts";
+import type { ClaimReport, ShadowRecord } from "./decision.ts";
 import type { World } from "./hearing.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Request } from "./request.ts";
-import type { Terms } from "./step.ts";
+import { compare } from "./shadow.ts";
+import type { HostOf, Terms } from "./step.ts";
 
 export type LiveWorld<T extends Terms> = World<T> &
   Readonly<{ ledger: Ledger<T["facts"]>; claimMs: number }>;
 
 export type Placement<T extends Terms> = Answer<T> &
-  Readonly<{ claim?: ClaimReport; released?: string[] }>;
+  Readonly<{ claim?: ClaimReport; released?: string[]; shadow?: ShadowRecord }>;
 
 /** Decides and claims in one synchronous step, so that two first choices never share room. */
 export function place<T extends Terms>(
@@ -25,32 +26,45 @@ export function place<T extends Terms>(
   request: Request<T>,
   world: LiveWorld<T>,
 ): Placement<T> {
-  const { workload, offer, mode } = request;
-  const { ledger } = world;
-  const earlier = mode === "probe" ? undefined : earlierHost(ledger.view(), workload);
+  const { workload, mode, shadow } = request;
+  const earlier = mode === "probe" ? undefined : earlierHost(world.ledger.view(), workload);
   const answer = decide(pipeline, request, world, earlier);
-  if (mode !== "claim") return answer;
+  const comparison = shadow && compare(shadow, answer, pipeline, request, world);
+  if (mode !== "claim") return { ...answer, shadow: comparison };
 
-  if (earlier !== undefined) {
-    // A batch ends with a call for alternates, in which the last host may be full and not offered.
-    const isForAlternates = offer && workload.batchSize > 1;
-    const stands =
-      isForAlternates ||
-      (answer.first ? answer.first.name === earlier : offer?.names.includes(earlier));
-    if (stands) return { ...answer, claim: { state: "kept", host: earlier } };
+  const target = shadow ? shadow.choice : answer.first?.name;
+  if (earlier !== undefined && stands(earlier, target, request)) {
+    return { ...answer, claim: { state: "kept", host: earlier } };
   }
-  if (!answer.first) {
-    return workload.batchSize > 1
-      ? { ...answer, released: releaseBatch(ledger, workload) }
-      : answer;
+  return { ...answer, shadow: comparison, ...promise(workload, target, answer, world) };
+}
+
+/** Whether a repeat keeps the room that it has. */
+function stands<T extends Terms>(earlier: string, target: string | undefined, request: Request<T>) {
+  const { offer, workload } = request;
+  // A batch ends with a call for alternates, in which the last host may be full and not offered.
+  if (offer && workload.batchSize > 1) return true;
+  return target === undefined ? offer?.names.includes(earlier) : target === earlier;
+}
+
+/** Makes the ledger agree with where the workload is going: to the target, or nowhere. */
+function promise<T extends Terms>(
+  workload: Workload,
+  target: string | undefined,
+  answer: Answer<T>,
+  { ledger, now, claimMs }: LiveWorld<T>,
+): Pick<Placement<T>, "claim" | "released"> {
+  if (target === undefined) {
+    return workload.batchSize > 1 ? { released: releaseBatch(ledger, workload) } : {};
   }
-  if (answer.first.state !== "live") {
+  const host = hostNamed(answer.hearing.fleet, target);
+  if (host?.state !== "live") {
     ledger.release(workload.id);
-    return answer;
+    return {};
   }
-  const claim = claimFor(workload, answer, answer.first, world.now + world.claimMs);
+  const claim = claimFor(workload, answer, host, now + claimMs);
   ledger.claim(claim);
-  return { ...answer, claim: reportOf(claim) };
+  return { claim: reportOf(claim) };
 }
 
 /** Where this very placement has been given room already, if the request is a repeat. */
@@ -78,11 +92,12 @@ function releaseBatch(ledger: Ledger<unknown>, { requestId }: Workload): string[
 function claimFor<T extends Terms>(
   workload: Workload,
   { hearing: { fleet, keys } }: Answer<T>,
-  host: NonNullable<Answer<T>["first"]>,
+  host: HostOf<T>,
   expiresAt: number,
 ): Claim {
   const fit = fitting(workload)(host);
-  if (fit.kind !== "fit") throw new Error(`no guard kept ${workload.id} off ${host.name}`);
+  // Only in shadow mode does a workload go where it does not fit.
+  const { charge, cells } = fit.kind === "fit" ? fit : { charge: workload.resources, cells: [] };
   const vacancies = keys.flatMap((key) => fleet.vacanciesFor(key, host.name));
   const sources = fleet.hostsRunning(workload.id);
   return {
@@ -91,8 +106,8 @@ function claimFor<T extends Terms>(
     requestId: workload.requestId,
     host: host.name,
     size: workload.resources,
-    charge: fit.charge,
-    cells: fit.cells,
+    charge,
+    cells,
     groupId: workload.group?.id || undefined,
     slots: chooseSlots(vacancies, workload.resources),
     sources: workload.source ? [...new Set([...sources, workload.source])] : sources,

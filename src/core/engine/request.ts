@@ -10,6 +10,9 @@ export type Offer = Readonly<{ names: readonly string[]; weights: ArrayLike<numb
  */
 export type Mode = "claim" | "preview" | "probe";
 
+/** Whose choice stands in place of Berth's: the caller's, or another scheduler's, which may be none. */
+export type Shadow = Readonly<{ source: "caller" | "peer"; choice: string | undefined }>;
+
 export type Request<T extends Terms> = Readonly<{
   workload: T["workload"];
   /** Without one, the whole fleet. */
@@ -20,6 +23,7 @@ export type Request<T extends Terms> = Readonly<{
   limit: number;
   /** Applies the sandboxed steps too. */
   sandboxed: boolean;
+  shadow?: Shadow | undefined;
   /** Shuffles this many of the leading hosts, with numbers from 0 to below 1. */
   shuffle?: Readonly<{ count: number; random(): number }> | undefined;
 }>;

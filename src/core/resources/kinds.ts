@@ -7,6 +7,7 @@ import { pipelineKind } from "./pipeline.ts";
 import { committedResourceKind, projectQuotaKind } from "./quota.ts";
 import { reservationKind } from "./reservation.ts";
 import { secretKind } from "./secret.ts";
+import { shadowExemptionKind } from "./shadow-exemption.ts";
 
 /** Every kind that the resource API serves. */
 export const kinds: readonly Kind[] = [
@@ -17,6 +18,7 @@ export const kinds: readonly Kind[] = [
   projectQuotaKind,
   decisionKind,
   historyKind,
+  shadowExemptionKind,
   leaseKind,
   secretKind,
 ];

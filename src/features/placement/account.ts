@@ -1,4 +1,4 @@
-import type { DecisionSummary } from "../../core/engine/decision.ts";
+import { type DecisionSummary, type ShadowRecord, targetOf } from "../../core/engine/decision.ts";
 import type {
   Explanation,
   Finding,
@@ -35,12 +35,15 @@ function section(title: string, lines: readonly Line[]): Line[] {
   return ["", styled("bold", title), ...lines.map((line) => ["  ", ...[line].flat()])];
 }
 
-function headline({ outcome, mode, workloadId, host, explanation }: Explained): Line {
+function headline({ outcome, mode, shadow, workloadId, host, explanation }: Explained): Line {
   if (outcome === "placed") {
-    const verb = mode === "claim" ? "Placed" : "Would place";
+    const verb = mode === "claim" && !shadow ? "Placed" : "Would place";
     return [styled("green", verb), ` ${workloadId} on `, styled("bold", host ?? "")];
   }
-  return [styled("red", "Refused"), ` ${workloadId}: ${whyRefused(explanation)}`];
+  return [
+    styled("red", shadow ? "Would refuse" : "Refused"),
+    ` ${workloadId}: ${whyRefused(explanation)}`,
+  ];
 }
 
 function whyRefused({ steps, candidates, reasons }: Explanation): string {
@@ -66,10 +69,17 @@ function particulars(decision: Explained): Line[] {
   const rows = [
     ["workload", `${intent}: ${wishes.filter(Boolean).join(", ")}`],
     ["pipeline", `${pipeline}: ${explanation.accepted} of ${explanation.candidates} hosts fit`],
+    ...(decision.shadow ? [["shadow", shadowOf(decision.shadow)]] : []),
     ["claim", claimOf(decision)],
     ["decision", `${id}, at ${time}`],
   ];
   return rows.map(([name = "", text = ""]) => ["  ", styled("dim", name.padEnd(10)), text]);
+}
+
+function shadowOf({ source, choice, findings }: ShadowRecord): string {
+  const chose = `the ${source === "caller" ? "caller" : "other scheduler"} chose ${choice ?? "none"}`;
+  const why = findings.map(({ text }) => text).join("; ");
+  return why ? `${chose}, which Berth would have vetoed: ${why}` : `${chose}, and that stands`;
 }
 
 function claimOf({ claim, claimIsOpen, mode, outcome }: Explained): string {
@@ -187,7 +197,7 @@ function decisionTable(decisions: readonly DecisionSummary[], key: "intent" | "w
     .map((it) => [
       it.time,
       it[key],
-      `${it.host ?? it.outcome}${it.mode === "claim" ? "" : " (dry run)"}`,
+      `${targetOf(it) ?? it.outcome}${it.mode === "claim" ? "" : " (dry run)"}`,
       it.id,
     ]);
   const header = ["TIME", key === "intent" ? "INTENT" : "WORKLOAD", "HOST", "DECISION"];

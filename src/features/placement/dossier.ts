@@ -1,5 +1,5 @@
 import type { Entry, Journal } from "../../adapters/journal/journal.ts";
-import type { Decision, DecisionSummary } from "../../core/engine/decision.ts";
+import { type Decision, type DecisionSummary, targetOf } from "../../core/engine/decision.ts";
 import type { Explanation } from "../../core/engine/explanation.ts";
 import type { Explained, HostVerdict } from "./formats.ts";
 
@@ -19,7 +19,7 @@ export async function findEntry(journal: Journal, id: string): Promise<Entry | u
 
 /** The latest return to a host that the workload had left: `[a, b, a]`. */
 export function loopIn(decisions: readonly DecisionSummary[]): string[] | undefined {
-  const targets = decisions.flatMap(({ mode, host }) => (mode === "claim" && host ? [host] : []));
+  const targets = decisions.flatMap((it) => (it.mode === "claim" && targetOf(it)) || []);
   const stays = targets.filter((host, at) => host !== targets[at - 1]);
   const back = stays.findLastIndex((host, at) => stays.indexOf(host) < at);
   if (back < 0) return undefined;

@@ -53,6 +53,7 @@ export type DomainStatus = z.output<typeof domainStatus>;
 export const serverStatus = z.object({
   version: z.string(),
   mode: z.string(),
+  shadow: z.boolean(),
   namespace: z.string().describe("Where it looks for heartbeats."),
   ready: z.boolean(),
   data: z.array(

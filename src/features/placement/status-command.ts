@@ -47,7 +47,7 @@ export function statusCommand(): Command {
   });
 }
 
-function overview({ version, mode, ready, data }: ServerStatus, url: string): Line[] {
+function overview({ version, mode, shadow, ready, data }: ServerStatus, url: string): Line[] {
   const state = ready ? styled("green", "ready") : styled("red", "not ready");
   const rows = data.map(({ kind, objects, lastChange, synced, problem }) => [
     kind,
@@ -56,7 +56,7 @@ function overview({ version, mode, ready, data }: ServerStatus, url: string): Li
     problem ?? (synced ? "in step" : "loading"),
   ]);
   return [
-    [`Berth ${version} at ${url} is `, state, ` (${mode})`],
+    [`Berth ${version} at ${url} is `, state, ` (${mode}${shadow ? ", in shadow mode" : ""})`],
     "",
     ...table(["DATA", "OBJECTS", "LAST CHANGE", "STATE"], rows),
   ];

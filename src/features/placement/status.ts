@@ -7,6 +7,7 @@ import { type DomainStatus, type ServerStatus, serverStatus } from "./formats.ts
 
 export type StatusSources = Readonly<{
   mode: string;
+  shadow: boolean;
   namespace: string;
   feeds: readonly Readonly<{ status: MirrorStatus }>[];
   schedulers: readonly AnyScheduler[];
@@ -35,7 +36,7 @@ export function domainStatusOf(scheduler: AnyScheduler): DomainStatus {
   };
 }
 
-export function statusRoute({ mode, namespace, feeds, schedulers }: StatusSources): Route {
+export function statusRoute({ feeds, schedulers, ...about }: StatusSources): Route {
   return {
     method: "GET",
     path: "/v1/status",
@@ -46,7 +47,7 @@ export function statusRoute({ mode, namespace, feeds, schedulers }: StatusSource
       const domains = schedulers.map(domainStatusOf);
       const ready = domains.every(({ problem }) => !problem);
       const data = feeds.map((feed) => feed.status);
-      return { json: { version, mode, namespace, ready, data, domains } satisfies ServerStatus };
+      return { json: { version, ...about, ready, data, domains } satisfies ServerStatus };
     },
   };
 }

@@ -8,7 +8,7 @@ import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { parse, quote } from "../../core/problems.ts";
 import { queryFlag } from "../../runtime/http/query.ts";
 import { assertMayClaim, type HttpCall, type Route } from "../../runtime/http/route.ts";
-import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
+import type { Scheduler, SchedulerReply } from "../../runtime/scheduler/scheduler.ts";
 import { decisionHeader, placementAnswer, releaseAnswer, schedulerAnswer } from "./formats.ts";
 
 const callQuery = z.object({ dryRun: queryFlag.describe("Answer the same, and claim nothing.") });
@@ -23,15 +23,31 @@ export function novaReader(scheduler: Scheduler<VmTerms>, settings: NovaSettings
   return (body: unknown) => readNovaCall(body, around);
 }
 
+/** May answer a Nova call in the scheduler's place. */
+type StandIn = Readonly<{
+  answer(body: unknown, read: () => VmCall): Promise<SchedulerReply> | undefined;
+}>;
+
 export function vmRoutes(
   scheduler: Scheduler<VmTerms>,
   readNova: (body: unknown) => VmCall,
+  standIn?: StandIn,
 ): Route[] {
   function place({ request, ...call }: VmCall, { query, caller }: HttpCall) {
     const { dryRun } = parse(callQuery, query);
     const mode = dryRun && request.mode === "claim" ? "preview" : request.mode;
     if (mode === "claim") assertMayClaim(caller);
     return scheduler.place({ ...call, request: { ...request, mode } });
+  }
+
+  async function answerNova(call: HttpCall): Promise<SchedulerReply> {
+    let parsed: VmCall | undefined;
+    const read = () => (parsed ??= readNova(call.body));
+    const isReal = call.caller.role !== "reader" && !parse(callQuery, call.query).dryRun;
+    const reply = isReal ? standIn?.answer(call.body, read) : undefined;
+    if (reply) return reply;
+    const { decision, hosts } = await place(read(), call);
+    return { hosts, decisionId: decision.id, isShadow: false };
   }
 
   return [
@@ -43,8 +59,10 @@ export function vmRoutes(
       describes: { query: callQuery, body: novaBody, response: schedulerAnswer },
       flatKeys: ["hosts", "weights"],
       async handle(call) {
-        const { decision, hosts } = await place(readNova(call.body), call);
-        return { json: { hosts }, headers: { [decisionHeader]: decision.id } };
+        const { hosts, decisionId, isShadow } = await answerNova(call);
+        const headers: Record<string, string> = isShadow ? { "berth-shadow": "true" } : {};
+        if (decisionId) headers[decisionHeader] = decisionId;
+        return { json: { hosts }, headers };
       },
     },
     {

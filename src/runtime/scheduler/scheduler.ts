@@ -25,6 +25,13 @@ export type Call<T extends Terms> = Readonly<{
 
 export type Placed = Readonly<{ decision: Decision; hosts: readonly string[] }>;
 
+/** What goes back on a scheduler route. `isShadow` tells the caller to keep its own choice. */
+export type SchedulerReply = Readonly<{
+  hosts: readonly string[];
+  decisionId: string | undefined;
+  isShadow: boolean;
+}>;
+
 /** What is known of a decision, and not journalled. */
 export type Aside = Readonly<{ events: readonly StepEvent[]; wantsHistory: boolean | undefined }>;
 
@@ -102,7 +109,7 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     this.assertReady();
     const world = this.#world();
     const steps = this.pipelines.ready(pipeline);
-    const { outcome, hosts, claim, released, explanation, refusals, hearing } = place(
+    const { outcome, hosts, claim, released, shadow, explanation, refusals, hearing } = place(
       steps,
       request,
       world,
@@ -115,13 +122,23 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
       workloadId: workload.id,
       requestId: workload.requestId,
       intent: workload.intent,
-      ...{ pipeline, mode, outcome, host: hosts[0], workload, claim, released, explanation },
+      ...{
+        pipeline,
+        mode,
+        outcome,
+        host: hosts[0],
+        shadow,
+        workload,
+        claim,
+        released,
+        explanation,
+      },
     };
     await this.#commit({ decision, refusals });
     const wantsHistory = skipsHistory ? false : steps.spec.createHistory;
     this.emit("decided", decision, { events: hearing.events, wantsHistory });
     const isForStaleness = !hosts[0] && explanation.reasons.some((it) => it.code === "stale-host");
-    const blindSpot = isForStaleness && this.#parts.blindSpot?.();
+    const blindSpot = isForStaleness && !request.shadow && this.#parts.blindSpot?.();
     if (blindSpot) throw new ApiError("ServiceUnavailable", `Berth cannot tell: ${blindSpot}`);
     return { decision, hosts };
   }
