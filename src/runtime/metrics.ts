@@ -8,18 +8,29 @@ export const secondsBuckets = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.2
 
 const maxSeries = 1000;
 
-/** Callers choose some label values, so each family folds its excess series into one. */
-function bounded({ labels: names }: Family): (labels: Labels) => Labels {
-  const seen = new Set<string>();
-  return (labels) => {
-    const values = names.map((name) => labels[name]?.slice(0, 100) ?? "");
-    const key = values.join("\n");
-    if (seen.size < maxSeries) seen.add(key);
-    const isKnown = seen.has(key);
-    return Object.fromEntries(
-      names.map((name, at) => [name, isKnown ? (values[at] ?? "") : "other"]),
-    );
-  };
+/** One family's series. Callers choose some label values, so the excess is folded into one. */
+class SeriesTable {
+  readonly all = new Map<string, { labels: Labels; count: number }>();
+  readonly #names: readonly string[];
+
+  constructor({ labels }: Family) {
+    this.#names = labels;
+  }
+
+  of(given: Labels): { labels: Labels; count: number } {
+    const textOf = (name: string) => given[name]?.slice(0, 100) ?? "";
+    let key = "";
+    for (const name of this.#names) key += `${textOf(name)}\n`;
+    const isExcess = this.all.size >= maxSeries && !this.all.has(key);
+    if (isExcess) key = "other";
+    let series = this.all.get(key);
+    if (!series) {
+      const labels = this.#names.map((name) => [name, isExcess ? "other" : textOf(name)]);
+      series = { labels: Object.fromEntries(labels), count: 0 };
+      this.all.set(key, series);
+    }
+    return series;
+  }
 }
 
 /** One server's Prometheus metrics, all under one prefix. */
@@ -33,15 +44,24 @@ export class Metrics {
   }
 
   counter(family: Family): (labels: Labels, by?: number) => void {
-    const counter = new Counter(this.#options(family));
-    const limit = bounded(family);
-    return (labels, by = 1) => counter.inc(limit(labels), by);
+    const table = new SeriesTable(family);
+    // The library checks the labels of each increment, so it gets the sums when it is scraped.
+    new Counter({
+      ...this.#options(family),
+      collect() {
+        this.reset();
+        for (const { labels, count } of table.all.values()) this.inc(labels, count);
+      },
+    });
+    return (labels, by = 1) => {
+      table.of(labels).count += by;
+    };
   }
 
   histogram(family: Family, buckets: number[]): (labels: Labels, value: number) => void {
     const histogram = new Histogram({ ...this.#options(family), buckets });
-    const limit = bounded(family);
-    return (labels, value) => histogram.observe(limit(labels), value);
+    const table = new SeriesTable(family);
+    return (labels, value) => histogram.observe(table.of(labels).labels, value);
   }
 
   /** Read afresh on each scrape, so that no series outlives its subject. */
