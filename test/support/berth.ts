@@ -105,7 +105,7 @@ export function clientOf(url: string, defaultHeaders = {}) {
       body: isRaw ? body : JSON.stringify(body),
     });
     const answer = await response.text();
-    const isJson = response.headers.get("content-type")?.includes("json");
+    const isJson = answer !== "" && response.headers.get("content-type")?.includes("json");
     const { status } = response;
     return { status, headers: response.headers, body: isJson ? JSON.parse(answer) : answer };
   }

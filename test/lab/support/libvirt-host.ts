@@ -4,7 +4,8 @@ import { createServer } from "node:net";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { eventually, launch, onCleanUp, run, temporaryFolder } from "../../support/berth.ts";
-import { asRoot, sshdRoot } from "./libvirt-packages.ts";
+import { asRoot } from "./debian.ts";
+import { sshdRoot } from "./libvirt-packages.ts";
 
 type Cell = { id: number; cpus: number; memoryMiB: number; hugePages?: number };
 

@@ -1,0 +1,1 @@
+"""Lets a stock Nova scheduler ask Berth. The filter and the weigher are in `scheduler`."""
