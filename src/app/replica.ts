@@ -1,3 +1,4 @@
+import { X509Certificate } from "node:crypto";
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { hostname } from "node:os";
 import { ApiError } from "../adapters/store/api-error.ts";
@@ -21,13 +22,12 @@ type Parts = Readonly<{
 export class Replica {
   readonly #settings: Settings;
   readonly #parts: Parts;
-  readonly #forwarder: Forwarder;
+  readonly #forwarder = new Forwarder();
   #election: Election | undefined;
 
   constructor(settings: Settings, parts: Parts) {
     this.#settings = settings;
     this.#parts = parts;
-    this.#forwarder = new Forwarder(parts.certificate);
   }
 
   get isLeading(): boolean {
@@ -45,12 +45,15 @@ export class Replica {
   join(listeningAt: string, cleanup: Cleanup): Election {
     const { advertise, leaseName, leaseSeconds } = this.#settings;
     const url = advertise ?? listeningAt.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${hostname()}:`);
+    const { certificate } = this.#parts;
     const election = new Election({
       ...this.#parts,
       name: leaseName,
       leaseMs: leaseSeconds * 1000,
       identity: `${hostname()}_${url}`,
       url,
+      // The first certificate alone, as the file may hold its key too.
+      certificate: certificate && new X509Certificate(certificate).toString(),
       now: () => performance.now(),
     });
     this.#election = election;

@@ -45,11 +45,12 @@ export async function startWebhook(settings: Settings, parts: Parts, cleanup: Cl
       const pair = folder
         ? { cert: readText(join(folder, "tls.crt")), key: readText(join(folder, "tls.key")) }
         : await ensureTrust(store, webhookName, namespace);
+      if (!sameJson(pair, serving)) {
+        server.useCertificate(pair);
+        serving = pair;
+        log.info({ webhook: server.url }, "the webhook has a new certificate");
+      }
       lastFailure = undefined;
-      if (sameJson(pair, serving)) return;
-      server.useCertificate(pair);
-      serving = pair;
-      log.info({ webhook: server.url }, "the webhook has a new certificate");
     } catch (error) {
       const cause = messageOf(error);
       if (cause !== lastFailure) log.warn({ cause }, "cannot get the webhook's certificate");

@@ -1,4 +1,4 @@
-import { X509Certificate } from "node:crypto";
+import { createPrivateKey, X509Certificate } from "node:crypto";
 import { isIP } from "node:net";
 
 export type KeyPair = Readonly<{ cert: string; key: string }>;
@@ -33,13 +33,14 @@ async function issue(hosts: readonly string[], now: number, expiresAt: number): 
   return { cert: pems.cert, key: pems.private };
 }
 
-function expiryOf({ cert }: KeyPair, hosts: readonly string[]): number {
+/** 0 for a pair that cannot serve these hosts. */
+function expiryOf({ cert, key }: KeyPair, hosts: readonly string[]): number {
   try {
     const parsed = new X509Certificate(cert);
     const fits = hosts.every((host) =>
       isIP(host) ? parsed.checkIP(host) : parsed.checkHost(host),
     );
-    return fits ? Date.parse(parsed.validTo) : 0;
+    return fits && parsed.checkPrivateKey(createPrivateKey(key)) ? Date.parse(parsed.validTo) : 0;
   } catch {
     return 0;
   }
@@ -52,10 +53,11 @@ export async function renewed(
   now: number,
 ): Promise<KeyRing> {
   const isGood = (pair: KeyPair) => expiryOf(pair, hosts) > now + retireMs;
-  if (ring && isGood(ring.current)) return ring;
+  const successorOf = (pair: KeyPair) => issue(hosts, now, expiryOf(pair, hosts) + lifeMs);
+  if (ring && isGood(ring.current) && isGood(ring.next)) return ring;
+  if (ring && isGood(ring.current)) return { ...ring, next: await successorOf(ring.current) };
   const current = ring && isGood(ring.next) ? ring.next : await issue(hosts, now, now + lifeMs);
-  const next = await issue(hosts, now, expiryOf(current, hosts) + lifeMs);
-  return { previous: ring?.current.cert, current, next };
+  return { previous: ring?.current.cert, current, next: await successorOf(current) };
 }
 
 export function bundleOf({ previous, current, next }: KeyRing): string {

@@ -40,6 +40,8 @@ export async function reportPipelines<T extends Terms>(
     const pipeline = pipelineKind.schema.safeParse(await store.get(ref)).data;
     if (pipeline?.spec.schedulingDomain !== domain.name) return;
     const { metadata, spec, status } = pipeline;
+    // Nothing here runs detectors, so nothing may call them ready.
+    if (spec.type === "detector") return;
     const wanted = conditionsOf(compilePipeline(name, spec, domain)).map((it) => ({
       ...it,
       observedGeneration: metadata.generation,

@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import type { Ref, Store } from "../../adapters/store/store.ts";
 import { messageOf } from "../../core/problems.ts";
@@ -7,14 +8,18 @@ import type { Log } from "../log.ts";
 import { repeat } from "../timing.ts";
 
 const urlAnnotation = "berth/url";
+const certificateAnnotation = "berth/certificate";
 
-/** A replica's time in office. The signal aborts when that is over, or no longer sure. */
-export type Tenure = Readonly<{
+/** Who a replica is, and how the others reach it. */
+type Holder = Readonly<{
   identity: string;
   url: string | undefined;
-  isOurs: boolean;
-  signal: AbortSignal;
+  /** The PEM that it serves HTTPS with. */
+  certificate: string | undefined;
 }>;
+
+/** A replica's time in office. The signal aborts when that is over, or no longer sure. */
+export type Tenure = Holder & Readonly<{ isOurs: boolean; signal: AbortSignal }>;
 
 export type Candidacy = Readonly<{
   /** With deadlines well below the lease's length. */
@@ -25,6 +30,7 @@ export type Candidacy = Readonly<{
   /** No two live processes share one, so a restart may take its Lease straight back. */
   identity: string;
   url: string;
+  certificate: string | undefined;
   log: Log;
   /** Monotonic, and going on while the process is frozen. */
   now(): number;
@@ -91,7 +97,7 @@ export class Election {
   }
 
   async #contend(): Promise<void> {
-    const { store, identity, url, leaseMs, now } = this.#self;
+    const { store, identity, leaseMs, now } = this.#self;
     const began = now();
     const stored = await store.get(this.#ref);
     const { metadata, spec } = stored ? leaseKind.schema.parse(stored) : {};
@@ -101,20 +107,25 @@ export class Election {
     const holder = spec?.holderIdentity;
     const runsOutAt = this.#seen.at + (spec?.leaseDurationSeconds ?? 0) * 1000;
     if (holder && holder !== identity && now() < runsOutAt) {
-      return this.#seat(holder, metadata?.annotations?.[urlAnnotation], runsOutAt);
+      const { [urlAnnotation]: url, [certificateAnnotation]: pem } = metadata?.annotations ?? {};
+      return this.#seat({ identity: holder, url, certificate: pem || undefined }, runsOutAt);
     }
     const bid = this.#bid(stored);
     await (stored ? store.replace(leaseKind, bid) : store.create(leaseKind, bid));
     // It steps down before the others may step up.
-    this.#seat(identity, url, began + 0.8 * leaseMs);
+    this.#seat(this.#self, began + 0.8 * leaseMs);
   }
 
   #bid(stored: Resource | undefined): Resource {
-    const { name, namespace, identity, url, leaseMs } = this.#self;
+    const { name, namespace, identity, url, certificate = "", leaseMs } = this.#self;
     const before = stored && leaseKind.schema.parse(stored).spec;
     const time = microTime(Date.now());
     const takeover = { acquireTime: time, leaseTransitions: (before?.leaseTransitions ?? -1) + 1 };
-    const annotations = { ...stored?.metadata.annotations, [urlAnnotation]: url };
+    const annotations = {
+      ...stored?.metadata.annotations,
+      [urlAnnotation]: url,
+      [certificateAnnotation]: certificate,
+    };
     return {
       apiVersion: leaseKind.apiVersion,
       kind: leaseKind.kind,
@@ -128,12 +139,15 @@ export class Election {
     };
   }
 
-  #seat(identity: string, url: string | undefined, validUntil: number): void {
-    if (this.tenure?.identity !== identity) {
+  #seat({ identity, url, certificate }: Holder, validUntil: number): void {
+    const { tenure } = this;
+    if (tenure?.identity !== identity || tenure.certificate !== certificate) {
       this.#vacate();
       const isOurs = identity === this.#self.identity;
       this.#end = new AbortController();
-      this.#tenure = { identity, url, isOurs, signal: this.#end.signal };
+      // Each call that is being passed on listens to it.
+      setMaxListeners(0, this.#end.signal);
+      this.#tenure = { identity, url, certificate, isOurs, signal: this.#end.signal };
       this.#self.log.info({ leader: identity }, isOurs ? "elected" : "following");
     }
     this.#validUntil = validUntil;

@@ -9,31 +9,31 @@ import type { Tenure } from "./election.ts";
 /** Marks a call that has been passed on, so that two replicas never pass one back and forth. */
 export const forwardedHeader = "berth-forwarded";
 
-const passedOn = ["content-type", "content-length", "accept"];
+/** Without its framing, the leader would read a body as the next request. */
+const passedOn = ["content-type", "content-length", "transfer-encoding", "accept"];
+
+/** A certificate cannot name a pod's address, so the leader must show the one in its Lease. */
+function trusting(certificate: string | undefined): https.AgentOptions {
+  return {
+    ca: certificate,
+    allowPartialTrustChain: true,
+    checkServerIdentity: (host, peer) =>
+      certificate?.replace(/\s/g, "").includes(peer.raw.toString("base64"))
+        ? undefined
+        : new Error(`${host} has another certificate than its Lease says`),
+  };
+}
 
 /** Passes calls on to the leader as they come, without reading them. */
 export class Forwarder {
   readonly #plain = new http.Agent({ keepAlive: true });
-  readonly #secure: https.Agent;
-
-  /** Replicas share a certificate, which cannot name their addresses. That it is the same will do. */
-  constructor(ownCertificate: string | undefined) {
-    this.#secure = new https.Agent({
-      keepAlive: true,
-      ca: ownCertificate,
-      allowPartialTrustChain: true,
-      checkServerIdentity: (host, peer) =>
-        ownCertificate?.replace(/\s/g, "").includes(peer.raw.toString("base64"))
-          ? undefined
-          : new Error(`${host} has another certificate than this replica`),
-    });
-  }
+  readonly #secure = new https.Agent({ keepAlive: true });
 
   /** Throws only while nothing has been answered. It gives up when the leader's tenure ends. */
   async forward(
     incoming: http.IncomingMessage,
     outgoing: http.ServerResponse,
-    { url = "", signal }: Tenure,
+    { url = "", certificate, signal }: Tenure,
     authorization: string | undefined,
   ): Promise<void> {
     const headers: http.OutgoingHttpHeaders = { [forwardedHeader]: "1" };
@@ -42,7 +42,7 @@ export class Forwarder {
     const options = { method: incoming.method, path: incoming.url, headers };
     try {
       const call = url.startsWith("https:")
-        ? https.request(url, { ...options, agent: this.#secure })
+        ? https.request(url, { ...options, ...trusting(certificate), agent: this.#secure })
         : http.request(url, { ...options, agent: this.#plain });
       const giveUp = () => call.destroy(new Error("it has lost its Lease"));
       signal.addEventListener("abort", giveUp);

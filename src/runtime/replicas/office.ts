@@ -63,6 +63,8 @@ export class Office {
   async #serveTerm(election: Election | undefined, signal: AbortSignal): Promise<void> {
     const { journal, writer, feeds, schedulers, duties, log } = this.#estate;
     await writer.reset();
+    // A tenure that ran out meanwhile must not take the journal from its successor.
+    if (signal.aborted || (election && !election.tenure?.isOurs)) return;
     await journal.takeOver();
     await Promise.all(feeds.map((feed) => (election ? feed.relist(signal) : feed.synced(signal))));
     if (signal.aborted) return;
