@@ -10,7 +10,7 @@ let cluster;
 let postgres;
 beforeAll(async () => {
   [cluster, postgres] = [await startCluster(), await startPostgres()];
-  await cluster.installCrds("deploy/chart/crds");
+  await cluster.installCrds("deploy/chart/definitions");
 }, 900_000);
 afterAll(cleanUp);
 

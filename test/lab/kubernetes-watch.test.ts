@@ -14,7 +14,7 @@ beforeAll(async () => {
   // Without fairness, the limit sheds load at once. It spares the admin.
   const apiServerArgs = ["--enable-priority-and-fairness=false", "--max-requests-inflight=1"];
   cluster = await startCluster({ apiServerArgs });
-  await cluster.installCrds("deploy/chart/crds");
+  await cluster.installCrds("deploy/chart/definitions");
 }, 900_000);
 afterAll(cleanUp);
 

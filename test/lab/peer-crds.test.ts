@@ -12,7 +12,7 @@ import { startCluster } from "./support/cluster.ts";
 let cluster;
 beforeAll(async () => {
   cluster = await startCluster();
-  await cluster.installCrds("deploy/chart/crds");
+  await cluster.installCrds("deploy/chart/definitions");
 }, 900_000);
 afterAll(cleanUp);
 

@@ -6,7 +6,9 @@ import { berth, root } from "../../../test/support/berth.ts";
 import { crds, crdsAsYaml } from "./crds.ts";
 
 test("the chart's CRDs are current; if not, run `npm run crds`", () => {
-  expect(readFileSync(join(root, "deploy/chart/crds/berth.yaml"), "utf8")).toBe(crdsAsYaml());
+  expect(readFileSync(join(root, "deploy/chart/definitions/berth.yaml"), "utf8")).toBe(
+    crdsAsYaml(),
+  );
 });
 
 test("Kubernetes' own kinds get no CRD", () => {

@@ -1,0 +1,30 @@
+{{- /* Mistakes that the schema could refuse, but not explain. */ -}}
+{{- with .Values }}
+{{- if not .image.repository }}
+{{- fail "set image.repository: no image is published, so build the Dockerfile and push it to a registry of yours" }}
+{{- end }}
+{{- if not .tokens.secretName }}
+{{- fail "set tokens.secretName to a Secret with lines of TOKEN [ROLE [HOST]]: Berth serves other machines only with a token" }}
+{{- end }}
+{{- if and (gt (int .replicas) 1) .observe }}
+{{- fail "observe allows one replica: electing a leader would write a Lease" }}
+{{- end }}
+{{- if and (gt (int .replicas) 1) (not .journal.postgres.secretName) }}
+{{- fail "several replicas must share a journal: set journal.postgres.secretName, or replicas=1" }}
+{{- end }}
+{{- if and .webhook.secretName .webhook.certManager.enabled }}
+{{- fail "set webhook.secretName or webhook.certManager.enabled, not both" }}
+{{- end }}
+{{- if ne (empty .webhook.secretName) (empty .webhook.caBundle) }}
+{{- fail "webhook.secretName and webhook.caBundle go together" }}
+{{- end }}
+{{- if and .metrics.serviceMonitor.enabled (not .metrics.serviceMonitor.tokenSecretName) }}
+{{- fail "set metrics.serviceMonitor.tokenSecretName: /metrics needs a reader's token" }}
+{{- end }}
+{{- $owned := dict "journal" "journal.postgres.secretName" "observe" "observe" "history" "history.mode" "historySeconds" "history.keepSeconds" "disable" "controllers" "leaseSeconds" "leaseSeconds" "metricsPrefix" "metrics.prefix" }}
+{{- range $key, $value := $owned }}
+{{- if hasKey $.Values.config $key }}
+{{- fail (printf "config.%s is the chart's to set: use the value %s" $key $value) }}
+{{- end }}
+{{- end }}
+{{- end }}

@@ -1,0 +1,138 @@
+{{- define "berth.binding" -}}
+subjects:
+  - kind: ServiceAccount
+    name: {{ include "berth.name" .root }}
+    namespace: {{ quote .root.Release.Namespace }}
+roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ .kind }}, name: {{ .name }} }
+{{- end }}
+{{- $name := include "berth.name" . }}
+{{- $on := include "berth.features" . | fromYaml }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  {{- include "berth.metadata" (list . "") | nindent 2 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [kvm.cloud.sap]
+    resources: [hypervisors]
+    verbs: [get, list, watch]
+  - apiGroups: [cortex.cloud]
+    resources: [pipelines, reservations, committedresources, projectquotas]
+    verbs: [get, list, watch]
+  {{- if $on.pipelineStatus }}
+  - apiGroups: [cortex.cloud]
+    resources: [pipelines/status]
+    verbs: [patch]
+  {{- end }}
+  {{- if $on.decisions }}
+  - apiGroups: [cortex.cloud]
+    resources: [decisions]
+    verbs: [get, list, watch]
+  - apiGroups: [cortex.cloud]
+    resources: [decisions/status]
+    verbs: [patch]
+  {{- end }}
+  {{- if $on.overcommit }}
+  - apiGroups: [kvm.cloud.sap]
+    resources: [hypervisors]
+    verbs: [patch]
+  {{- end }}
+  {{- if $on.histories }}
+  - apiGroups: [cortex.cloud]
+    resources: [histories]
+    verbs: [get, list, create, delete]
+  - apiGroups: [cortex.cloud]
+    resources: [histories/status]
+    verbs: [update]
+  {{- end }}
+  {{- if $on.ownCertificate }}
+  - apiGroups: [admissionregistration.k8s.io]
+    resources: [validatingwebhookconfigurations]
+    resourceNames: [{{ $name }}-webhook]
+    verbs: [get, update]
+  {{- end }}
+  {{- if $on.apiWrites }}
+  - apiGroups: [kvm.cloud.sap]
+    resources: [hypervisors]
+    verbs: [create, update, delete]
+  - apiGroups: [kvm.cloud.sap]
+    resources: [hypervisors/status]
+    verbs: [update]
+  - apiGroups: [cortex.cloud]
+    resources: [pipelines, reservations, committedresources, projectquotas, decisions]
+    verbs: [get, create, update, delete]
+  - apiGroups: [cortex.cloud]
+    resources: [reservations/status, committedresources/status, projectquotas/status]
+    verbs: [update]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata:
+  name: {{ $name }}
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+{{ include "berth.binding" (dict "root" . "kind" "ClusterRole" "name" $name) }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  {{- include "berth.metadata" (list . "") | nindent 2 }}
+rules:
+  # The agents' heartbeats.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list, watch{{ if $on.apiWrites }}, get, update{{ end }}]
+  {{- if $on.election }}
+  # RBAC cannot limit a create by name.
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [create]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    resourceNames: [{{ $name }}]
+    verbs: [get, update]
+  {{- end }}
+  {{- if $on.ownCertificate }}
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: [{{ $name }}-webhook]
+    verbs: [get, update]
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  {{- include "berth.metadata" (list . "") | nindent 2 }}
+{{ include "berth.binding" (dict "root" . "kind" "Role" "name" $name) }}
+{{- if $on.histories }}
+{{- $events := printf "%s-events" $name }}
+---
+# Kubernetes keeps the Events of cluster-wide objects in the default namespace.
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $events }}
+  namespace: default
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+rules:
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $events }}
+  namespace: default
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+{{ include "berth.binding" (dict "root" . "kind" "Role" "name" $events) }}
+{{- end }}

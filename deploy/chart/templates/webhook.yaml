@@ -1,0 +1,69 @@
+{{- $name := include "berth.name" . }}
+{{- $on := include "berth.features" . | fromYaml }}
+{{- $webhook := .Values.webhook }}
+{{- if $on.webhook }}
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingWebhookConfiguration
+metadata:
+  name: {{ $name }}-webhook
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+  {{- if $webhook.certManager.enabled }}
+  annotations:
+    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}-webhook
+  {{- end }}
+webhooks:
+  - name: validate.berth.cortex.cloud
+    admissionReviewVersions: [v1]
+    sideEffects: None
+    failurePolicy: {{ $webhook.failurePolicy }}
+    timeoutSeconds: {{ $webhook.timeoutSeconds }}
+    clientConfig:
+      {{- if $webhook.url }}
+      url: {{ quote $webhook.url }}
+      {{- else }}
+      service:
+        name: {{ $name }}-webhook
+        namespace: {{ quote .Release.Namespace }}
+        path: /validate
+        port: 443
+      {{- end }}
+      {{- with $webhook.caBundle }}
+      caBundle: {{ b64enc . }}
+      {{- end }}
+    # With their defaults written out, which an upgrade would otherwise see as someone's change.
+    rules:
+      - apiGroups: [cortex.cloud]
+        apiVersions: [v1alpha1]
+        resources: [pipelines, reservations, committedresources, projectquotas, decisions]
+        operations: [CREATE, UPDATE]
+        scope: Cluster
+      - apiGroups: [kvm.cloud.sap]
+        apiVersions: [v1]
+        resources: [hypervisors]
+        operations: [CREATE, UPDATE]
+        scope: Cluster
+{{- if not $webhook.url }}
+---
+apiVersion: v1
+kind: Service
+metadata:
+  {{- include "berth.metadata" (list . "-webhook") | nindent 2 }}
+spec:
+  # Admission needs no leader, journal or fleet, so it goes on while placement cannot.
+  publishNotReadyAddresses: true
+  selector:
+    {{- include "berth.selector" . | nindent 4 }}
+  ports:
+    - { name: webhook, port: 443, targetPort: webhook }
+{{- end }}
+{{- end }}
+{{- if $on.ownCertificate }}
+---
+# Berth fills it. As it exists, Berth needs no right to create Secrets.
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "berth.metadata" (list . "-webhook") | nindent 2 }}
+type: Opaque
+{{- end }}
