@@ -1,5 +1,6 @@
 import { cpus, loadavg } from "node:os";
 import { cleanUp } from "../test/support/berth.ts";
+import { cluster } from "./cluster.ts";
 import { discovery } from "./discovery.ts";
 import { memory } from "./memory.ts";
 import { novaRoute } from "./nova-route.ts";
@@ -10,9 +11,11 @@ const parts = new Map([
   ["placements", placements],
   ["memory", memory],
   ["discovery", discovery],
+  ["cluster", cluster],
 ]);
 
-const wanted = process.argv.length > 2 ? process.argv.slice(2) : [...parts.keys()];
+const named = process.argv.slice(2);
+const wanted = named.length > 0 ? named : [...parts.keys()].filter((name) => name !== "cluster");
 const machine = `${cpus().length} × ${cpus()[0]?.model.trim()}`;
 console.log(`Node ${process.version} on ${machine}, load ${loadavg()[0]?.toFixed(1)}`);
 try {
@@ -20,6 +23,9 @@ try {
     const part = parts.get(name);
     if (!part) throw new Error(`there is no part "${name}": choose from ${[...parts.keys()]}`);
     await part();
+  }
+  if (named.length === 0) {
+    console.log("\nLeft out, as it needs the lab's programs: npm run bench -- cluster");
   }
 } finally {
   await cleanUp();

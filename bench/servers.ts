@@ -13,8 +13,12 @@ export async function startFloor() {
 }
 
 /** The server as users run it, loaded through its own API. */
-export async function startLoaded(hostCount: number, vmCount = vmsPerHost) {
-  const server = await startBerth({ env: probed });
+export async function startLoaded(
+  hostCount: number,
+  vmCount = vmsPerHost,
+  { args = [] as string[], env = {} } = {},
+) {
+  const server = await startBerth({ args, env: { ...probed, ...env } });
   await server.apply(generalPurpose);
   for (let first = 0; first < hostCount; first += 250) {
     const length = Math.min(250, hostCount - first);

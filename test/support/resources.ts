@@ -1,3 +1,5 @@
+import { aNovaRequest } from "./nova.ts";
+
 export function aHypervisor(
   name: string,
   { cpu = 32, memory = "128Gi", zone = "az-a", spec = {}, status = {} } = {},
@@ -43,5 +45,21 @@ export function aReservation(
       ...spec,
     },
     status: { host, conditions: [{ type: "Ready", status: "True" }], ...status },
+  };
+}
+
+/** A Decision that asks where a new VM of this name goes. */
+export function aDecision(name: string, hosts: string[], spec = {}) {
+  return {
+    apiVersion: "cortex.cloud/v1alpha1",
+    kind: "Decision",
+    metadata: { name },
+    spec: {
+      schedulingDomain: "nova",
+      pipelineRef: { name: "keep-order" },
+      resourceID: name,
+      novaRaw: aNovaRequest(hosts, { id: name }),
+      ...spec,
+    },
   };
 }
