@@ -159,6 +159,14 @@ test("it reads a conf.json of Cortex's, and names the keys that it does not use"
   expect([...firsts].sort()).toEqual(["a", "b", "c"]);
 });
 
+test("in shadow mode it may read the exemptions", async () => {
+  const release = await site.install({ observe: true, config: { shadow: true } });
+  await site.create(aHypervisor("small", { cpu: 1 }));
+  const pod = await release.startPod();
+  expect(await pod.nova(aNovaRequest(["small"]))).toEqual(["small"]);
+  await eventually(() => release.calls().some(({ resource }) => resource === "shadowexemptions"));
+});
+
 test("the alerts use only metrics that the ServiceMonitor's scrape gives", async () => {
   const monitoring = {
     alerts: { enabled: true },

@@ -25,6 +25,11 @@ rules:
   - apiGroups: [cortex.cloud]
     resources: [pipelines, reservations, committedresources, projectquotas]
     verbs: [get, list, watch]
+  {{- if or .Values.config.shadow .Values.config.compareUrl }}
+  - apiGroups: [scheduling.berth]
+    resources: [shadowexemptions]
+    verbs: [get, list, watch{{ if $on.apiWrites }}, create, update, delete{{ end }}]
+  {{- end }}
   {{- if $on.pipelineStatus }}
   - apiGroups: [cortex.cloud]
     resources: [pipelines/status]

@@ -43,6 +43,11 @@ webhooks:
         resources: [hypervisors]
         operations: [CREATE, UPDATE]
         scope: Cluster
+      - apiGroups: [scheduling.berth]
+        apiVersions: [v1alpha1]
+        resources: [shadowexemptions]
+        operations: [CREATE, UPDATE]
+        scope: Cluster
 {{- if not $webhook.url }}
 ---
 apiVersion: v1
