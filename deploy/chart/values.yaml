@@ -94,6 +94,26 @@ metrics:
     enabled: false
     labels: {}
 
+# A `berth agent` on each KVM node. It needs Kubernetes 1.30.
+agent:
+  enabled: false
+  # Required: it selects the nodes that run libvirt.
+  nodeSelector: {}
+  # On the host.
+  socket: /run/libvirt/libvirt-sock
+  # For example --reserve=cpu=2,memory=4Gi or --dedicated-cpus=4-63.
+  extraArgs: []
+  # libvirt's socket usually admits root alone. With a group for it, use that and another user.
+  podSecurityContext:
+    runAsUser: 0
+  # A host that is being drained must still be reported.
+  tolerations:
+    - operator: Exists
+  resources:
+    requests:
+      cpu: 10m
+      memory: 100Mi
+
 # Other settings of `berth serve`, by their keys in a file. A conf.json of Cortex's fits too.
 config: {}
 

@@ -21,6 +21,12 @@
 {{- if and .metrics.serviceMonitor.enabled (not .metrics.serviceMonitor.tokenSecretName) }}
 {{- fail "set metrics.serviceMonitor.tokenSecretName: /metrics needs a reader's token" }}
 {{- end }}
+{{- if and .agent.enabled (not .agent.nodeSelector) }}
+{{- fail "set agent.nodeSelector to the nodes that run libvirt: an agent makes a Hypervisor for its node" }}
+{{- end }}
+{{- if and .agent.enabled .observe }}
+{{- fail "agents write Hypervisors, which observe rules out" }}
+{{- end }}
 {{- $owned := dict "journal" "journal.postgres.secretName" "observe" "observe" "history" "history.mode" "historySeconds" "history.keepSeconds" "disable" "controllers" "leaseSeconds" "leaseSeconds" "metricsPrefix" "metrics.prefix" }}
 {{- range $key, $value := $owned }}
 {{- if hasKey $.Values.config $key }}
