@@ -80,7 +80,9 @@ function follow(schedulers: readonly AnyScheduler[], wanted: z.output<typeof cri
         if (Object.entries(wanted).every(([key, value]) => summary[key] === value)) send(summary);
       };
       for (const scheduler of schedulers) scheduler.on("decided", report);
-      if (!signal.aborted) await once(signal, "abort");
+      // Once another replica leads, the stream would be silent for good.
+      const closings = schedulers.map((scheduler) => once(scheduler, "closed", { signal }));
+      await Promise.race(closings).catch(() => {});
       for (const scheduler of schedulers) scheduler.off("decided", report);
     },
   };

@@ -39,6 +39,7 @@ type Events = {
   /** Once the decision is in the journal. */
   decided: [decision: Decision, aside: Aside];
   expired: [claim: Claim];
+  closed: [];
 };
 
 type Parts<T extends Terms> = Readonly<{
@@ -98,6 +99,7 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
   close(): void {
     this.#isOpen = false;
     this.ledger.restore([]);
+    this.emit("closed");
   }
 
   assertReady(): void {
