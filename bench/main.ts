@@ -3,6 +3,7 @@ import { cleanUp } from "../test/support/berth.ts";
 import { cluster } from "./cluster.ts";
 import { discovery } from "./discovery.ts";
 import { memory } from "./memory.ts";
+import { novaPass } from "./nova-pass.ts";
 import { novaRoute } from "./nova-route.ts";
 import { placements } from "./placements.ts";
 
@@ -12,10 +13,13 @@ const parts = new Map([
   ["memory", memory],
   ["discovery", discovery],
   ["cluster", cluster],
+  ["nova-pass", novaPass],
 ]);
 
+const needLab = ["cluster", "nova-pass"];
 const named = process.argv.slice(2);
-const wanted = named.length > 0 ? named : [...parts.keys()].filter((name) => name !== "cluster");
+const wanted =
+  named.length > 0 ? named : [...parts.keys()].filter((name) => !needLab.includes(name));
 const machine = `${cpus().length} × ${cpus()[0]?.model.trim()}`;
 console.log(`Node ${process.version} on ${machine}, load ${loadavg()[0]?.toFixed(1)}`);
 try {
@@ -25,7 +29,9 @@ try {
     await part();
   }
   if (named.length === 0) {
-    console.log("\nLeft out, as it needs the lab's programs: npm run bench -- cluster");
+    console.log(
+      `\nLeft out, as they need the lab's programs: npm run bench -- ${needLab.join(" ")}`,
+    );
   }
 } finally {
   await cleanUp();

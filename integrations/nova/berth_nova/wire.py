@@ -57,7 +57,7 @@ def request_body(
     sent = _without_secrets(spec)
     hints = _hints(sent[DATA].get("scheduler_hints") or {}, move)
     sent[DATA]["scheduler_hints"] = hints
-    kind = (hints.get("_nova_check_type") or [None])[0]
+    kind = (hints.get("_nova_check_type") or [""])[0]
     body = {
         "spec": sent,
         "context": {name: getattr(context, name, None) for name in CONTEXT_FIELDS},
