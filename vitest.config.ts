@@ -7,7 +7,12 @@ export default defineConfig({
     projects: [
       {
         extends: true,
-        test: { name: "default", include: ["src/**/*.test.ts", "test/{e2e,property}/*.test.ts"] },
+        test: {
+          name: "default",
+          include: ["src/**/*.test.ts", "test/{e2e,property}/*.test.ts"],
+          // Vitest would leave one core idle, which on a small machine is half of them.
+          maxWorkers: "100%",
+        },
       },
       {
         extends: true,

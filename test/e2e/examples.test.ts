@@ -43,7 +43,9 @@ test("each command's help has examples, and those for a client run on examples/"
     const [usage, examples] = helps[at].stdout.split("\nExample:\n");
     expect(usage).toContain("--output");
     expect(examples).toContain(`  berth ${name}`);
-    if (!usage.includes("--server <url>") && name !== "validate") continue;
+    const isClient = usage.includes("--server <url>") || name === "validate";
+    // The agent needs a libvirt daemon, and never ends.
+    if (!isClient || name === "agent") continue;
     for (const example of examples.trim().split("\n")) {
       const args = example.trim().split(" ").slice(1);
       const result = await berth(args, { env: { BERTH_SERVER: server.url } });
