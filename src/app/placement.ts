@@ -1,6 +1,7 @@
 import { VmKnowledgeBase } from "../core/domains/vms/knowledge.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import type { Domain } from "../core/engine/domain.ts";
+import type { Hypervisor } from "../core/resources/hypervisor.ts";
 import { overcommitController } from "../features/discovery/overcommit-controller.ts";
 import { runDecisionObjects } from "../features/placement/decision-objects.ts";
 import { decisionRoutes } from "../features/placement/decision-routes.ts";
@@ -12,12 +13,14 @@ import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
 import { shadowReportRoute } from "../features/shadow/report-route.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
+import type { Feed } from "../runtime/mirror.ts";
 import type { Duty } from "../runtime/replicas/office.ts";
 import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
 import { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
 import type { Backend } from "./backend.ts";
+import { assembleInventory } from "./inventory.ts";
 import type { ControllerName, Settings } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
 
@@ -43,8 +46,11 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
     knowledge,
     writer,
     claimMs,
-    obstacle,
+    obstacle: (): string | undefined => obstacle() ?? inventory?.obstacle,
     blindSpot,
+    secondLook: settings.cloud
+      ? async (offered): Promise<string | undefined> => inventory?.secondLook(offered)
+      : undefined,
     now: Date.now,
   });
   const silenceMs = settings.silenceSeconds * 1000;
@@ -55,7 +61,13 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
     now: () => performance.now(),
   });
   const overcommit = overcommitController(store, settings.overcommitMappings, log);
-  const feeds = vmFeeds(store, vms, { knowledge, agents, onHypervisor: overcommit.notice }, log);
+  const { ledger } = vms;
+  const inventory = assembleInventory(settings, { store, ledger, feeds: () => feeds, log });
+  function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
+    if (hypervisor) overcommit.notice(hypervisor);
+    inventory?.notice(name, hypervisor);
+  }
+  const feeds: Feed[] = vmFeeds(store, vms, { knowledge, agents, onHypervisor }, log);
   const shadow = assembleShadow(settings, store, vms, log);
   if (shadow) feeds.push(shadow.feed);
   const schedulers = [vms];
@@ -73,6 +85,7 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
       runDecisionObjects({ store, journal, scheduler: vms, readCall, log }, signal),
     histories: (signal) => keepHistories({ store, scheduler: vms, log, ...history }, signal),
     overcommit: overcommit.run,
+    inventory: async (signal) => inventory?.run(signal),
   };
   /** These write nothing, so they run in every mode. */
   const watches: Duty[] = [
@@ -82,7 +95,13 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
     ...vmRoutes(vms, readCall, shadow?.mode),
     shadowReportRoute(journal),
     ...decisionRoutes(journal, schedulers),
-    statusRoute({ mode, shadow: shadow !== undefined, namespace, feeds, schedulers }),
+    statusRoute({
+      mode,
+      shadow: shadow !== undefined,
+      namespace,
+      feeds: [...feeds, inventory],
+      schedulers,
+    }),
   ];
   return { vms, schedulers, writer, feeds, controllers, watches, routes };
 }

@@ -48,7 +48,13 @@ const webUrl = () => z.url({ protocol: /^https?$/, error: "must be an http:// or
 const databaseUrl = z.url({ protocol: /^postgres(ql)?$/, error: "must be a postgres:// URL" });
 
 /** The parts of the server that write to the store by themselves. */
-export const controllerNames = ["pipeline-status", "decisions", "histories", "overcommit"] as const;
+export const controllerNames = [
+  "pipeline-status",
+  "decisions",
+  "histories",
+  "overcommit",
+  "inventory",
+] as const;
 export type ControllerName = (typeof controllerNames)[number];
 
 const dataHome = process.env.XDG_DATA_HOME || join(homedir(), ".local", "share");
@@ -106,6 +112,26 @@ export const settingsSchema = z.strictObject({
     "--silence-seconds <n>",
     "how long an agent may be silent before its host is stale",
     numeric(z.number().min(1)).prefault(120),
+  ),
+  cloud: setting(
+    "--cloud <name>",
+    "fill Hypervisors from this cloud of clouds.yaml, or from OS_* variables with envvars",
+    text.optional(),
+  ),
+  cloudPollSeconds: setting(
+    "--cloud-poll-seconds <n>",
+    "how often the cloud is asked for changes",
+    numeric(z.number().min(0.05).max(3600)).prefault(2),
+  ),
+  cloudSweepSeconds: setting(
+    "--cloud-sweep-seconds <n>",
+    "how often all of the cloud is read again",
+    numeric(z.number().min(1).max(604_800)).prefault(600),
+  ),
+  cloudStaleSeconds: setting(
+    "--cloud-stale-seconds <n>",
+    "how old the cloud's data may get before its hosts are stale",
+    numeric(z.number().min(1)).prefault(30),
   ),
   tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
   schedulerAllow: setting(
@@ -203,6 +229,9 @@ export function clashIn(settings: Settings): string | undefined {
   const { kubeconfig, serviceAccount, observe, webhookListen, webhookCertDir } = settings;
   const hasCluster = Boolean(kubeconfig ?? serviceAccount);
   if (observe && !hasCluster) return "--observe needs --kubeconfig or --service-account";
+  if (settings.cloudStaleSeconds < settings.cloudPollSeconds * 2) {
+    return "--cloud-stale-seconds must be at least twice --cloud-poll-seconds";
+  }
   if (webhookCertDir && !webhookListen) return "--webhook-cert-dir needs --webhook-listen";
   if (!webhookListen || webhookCertDir || (hasCluster && !observe)) return undefined;
   return "--webhook-listen needs --webhook-cert-dir, or a cluster that Berth may write to";

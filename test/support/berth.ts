@@ -132,10 +132,11 @@ export async function startBerth({
   args = [] as string[],
   data = temporaryFolder(),
   env = {},
+  until = "ready",
 } = {}) {
   const serve = [program, "serve", "--listen", "127.0.0.1:0", "--data", data, ...args];
   const server = launch(process.execPath, serve, { env });
   const [, url] = await server.lineMatching(/"url":"([^"]+)".*"msg":"listening"/);
-  await server.lineMatching(/"msg":"ready"/);
+  await server.lineMatching(new RegExp(`"msg":"${until}"`));
   return { ...server, ...clientOf(url), data };
 }

@@ -15,7 +15,12 @@ import { compare } from "./shadow.ts";
 import type { HostOf, Terms } from "./step.ts";
 
 export type LiveWorld<T extends Terms> = World<T> &
-  Readonly<{ ledger: Ledger<T["facts"]>; claimMs: number }>;
+  Readonly<{
+    ledger: Ledger<T["facts"]>;
+    claimMs: number;
+    /** A refusal will be thought over, so it releases nothing. */
+    isProvisional?: boolean;
+  }>;
 
 export type Placement<T extends Terms> = Answer<T> &
   Readonly<{ claim?: ClaimReport; released?: string[]; shadow?: ShadowRecord }>;
@@ -52,17 +57,19 @@ function promise<T extends Terms>(
   workload: Workload,
   target: string | undefined,
   answer: Answer<T>,
-  { ledger, now, claimMs }: LiveWorld<T>,
+  { ledger, now, claimMs, isProvisional }: LiveWorld<T>,
 ): Pick<Placement<T>, "claim" | "released"> {
   if (target === undefined) {
-    return workload.batchSize > 1 ? { released: releaseBatch(ledger, workload) } : {};
+    return workload.batchSize > 1 && !isProvisional
+      ? { released: releaseBatch(ledger, workload) }
+      : {};
   }
   const host = hostNamed(answer.hearing.fleet, target);
   if (host?.state !== "live") {
     ledger.release(workload.id);
     return {};
   }
-  const claim = claimFor(workload, answer, host, now + claimMs);
+  const claim = claimFor(workload, answer, host, { madeAt: now, expiresAt: now + claimMs });
   ledger.claim(claim);
   return { claim: reportOf(claim) };
 }
@@ -93,7 +100,7 @@ function claimFor<T extends Terms>(
   workload: Workload,
   { hearing: { fleet, keys } }: Answer<T>,
   host: HostOf<T>,
-  expiresAt: number,
+  times: Pick<Claim, "madeAt" | "expiresAt">,
 ): Claim {
   const fit = fitting(workload)(host);
   // Only in shadow mode does a workload go where it does not fit.
@@ -111,7 +118,9 @@ function claimFor<T extends Terms>(
     groupId: workload.group?.id || undefined,
     slots: chooseSlots(vacancies, workload.resources),
     sources: workload.source ? [...new Set([...sources, workload.source])] : sources,
-    expiresAt,
+    vetted: workload.vetted,
+    intent: workload.intent,
+    ...times,
   };
 }
 

@@ -22,6 +22,7 @@ export const fitReasons: Reasons = {
   "not-whole-pages": "cannot make {memoryBytes} out of {pageBytes} pages",
   "no-cell-data": "reports no NUMA cells, so it was judged on totals",
   "no-pool-data": "reports no huge page pools, so the page size was not checked",
+  "no-resource-data": "does not report {resource}, so it was not checked",
   "no-pinning-data": "does not say which CPUs are for pinning, so any counted",
 };
 
@@ -29,13 +30,45 @@ export const fitReasons: Reasons = {
 export type Fit = Pick<Claim, "charge" | "cells"> &
   Readonly<{ kind: "fit"; caveat: Unchecked | undefined }>;
 
-type Demand = Pick<Workload, "resources" | "cells" | "vetted">;
+type Demand = Pick<Workload, "resources" | "storage" | "cells" | "vetted">;
 
 /**
  * The one test of room: totals, cells and page pools. With `copies`, the totals must take
  * that many such workloads.
  */
 export function fitting(demand: Demand, copies = 1): (host: Host) => Fit | Rejection {
+  const { cpu: _cpu, memory: _memory, ...others } = demand.resources;
+  const doubtful = demand.vetted ? Object.keys(others) : [];
+  // A caller that has judged storage knows its pools, which no host reports.
+  const storage = demand.vetted ? [] : Object.keys(demand.storage ?? nothing);
+  if (doubtful.length + storage.length === 0) return fittingKnown(demand, copies);
+  const tests = new Map<string, (host: Host) => Fit | Rejection>();
+  return (host) => {
+    const unknown = doubtful.filter((resource) => !(resource in host.capacity));
+    const local = storage.filter((resource) => resource in host.capacity);
+    const key = `${unknown}/${local}`;
+    const test = tests.get(key) ?? fittingSome(demand, copies, unknown, local);
+    tests.set(key, test);
+    return test(host);
+  };
+}
+
+/** Leaves out the `unknown` resources, and takes in the `local` storage. */
+function fittingSome(demand: Demand, copies: number, unknown: string[], local: string[]) {
+  const resources = Object.fromEntries([
+    ...Object.entries(demand.resources).filter(([resource]) => !unknown.includes(resource)),
+    ...Object.entries(demand.storage ?? nothing).filter(([resource]) => local.includes(resource)),
+  ]);
+  const test = fittingKnown({ ...demand, resources }, copies);
+  if (unknown.length === 0) return test;
+  const caveat = unchecked("no-resource-data", { resource: unknown.join(", ") });
+  return (host: Host) => {
+    const fit = test(host);
+    return fit.kind === "fit" ? { ...fit, caveat } : fit;
+  };
+}
+
+function fittingKnown(demand: Demand, copies: number): (host: Host) => Fit | Rejection {
   if (demand.cells.length === 0) {
     const fit: Fit = { kind: "fit", charge: demand.resources, cells: [], caveat: undefined };
     const lacking = totalsTest(demand.resources, copies);
@@ -43,7 +76,8 @@ export function fitting(demand: Demand, copies = 1): (host: Host) => Fit | Rejec
   }
   const { cpu: _cpu, memory: _memory, ...unbound } = demand.resources;
   const attempt = (host: Host, cells: readonly GuestCell[]): Fit | Rejection => {
-    const fit = fitCells(host, cells, demand.vetted);
+    const isLeftToCaller = demand.vetted && host.isFromCaller;
+    const fit = isLeftToCaller ? onTotals(host, demand) : fitCells(host, cells, demand.vetted);
     if (fit.kind !== "fit") return graver(fit, totalsTest(unbound, copies)(host)) ?? fit;
     const charge = plus(fit.charge, unbound);
     // Without a set of CPUs for pinning there is no such total, and the cells have decided.
@@ -58,6 +92,18 @@ export function fitting(demand: Demand, copies = 1): (host: Host) => Fit | Rejec
     const pooled = attempt(host, intoPools(host, demand.cells));
     return pooled.kind === "fit" ? pooled : fit;
   };
+}
+
+/** Rules for cells, applied to totals, would refuse guests that the caller has seated. */
+function onTotals(host: Host, { resources, cells }: Demand): Fit {
+  const { sharedCpus, dedicatedCpus } = cells.reduce(merged);
+  const pinnedApart = hasDedicatedCpus(host) ? dedicatedCpus : 0;
+  const charge = {
+    cpu: Math.min(sharedCpus + dedicatedCpus - pinnedApart, amountOf(resources, "cpu")),
+    memory: amountOf(resources, "memory"),
+    ...(dedicatedCpus > 0 && { [dedicatedCpu]: dedicatedCpus }),
+  };
+  return { kind: "fit", charge, cells: [], caveat: unchecked("no-cell-data") };
 }
 
 const ordinaryName = "ordinary memory";

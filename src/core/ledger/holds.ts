@@ -21,6 +21,10 @@ const claim = placement.extend({
   cells: z.array(z.object({ id: z.int(), charge: amounts }).readonly()).readonly(),
   /** The hosts that had the workload already. Seeing it there proves nothing. */
   sources: z.array(z.string()).readonly(),
+  /** Set if the caller offered the hosts, and so can be asked what became of the workload. */
+  vetted: z.boolean().optional(),
+  intent: z.string().optional(),
+  madeAt: z.number().optional(),
 });
 export type Claim = Readonly<z.output<typeof claim>>;
 

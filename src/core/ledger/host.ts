@@ -30,6 +30,8 @@ type Identity<Facts> = Readonly<{
   traits: ReadonlySet<string>;
   /** By id, each with its share of `used` where the host reports that. */
   workloads: ReadonlyMap<string, Amounts | undefined>;
+  /** Its figures are the caller's own books, which keep totals and say nothing of cells. */
+  isFromCaller?: boolean | undefined;
   /**
    * Whatever else the host's domain knows. Hosts may share one such record only if they also
    * agree in zone, traits and `closed`.
@@ -88,6 +90,7 @@ export function hostRecord<Facts>(
     held: room.held,
     free: room.free,
     cells: room.cells,
+    isFromCaller: report.isFromCaller,
   };
 }
 

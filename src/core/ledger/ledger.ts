@@ -1,3 +1,4 @@
+import { MultiMap } from "../multimap.ts";
 import { compareText } from "../text.ts";
 import { amountOf, beyond, dedicatedCpu, nothing } from "./amounts.ts";
 import { chargeHost, fillSlots, outsider, type Viewpoint } from "./charge.ts";
@@ -27,7 +28,7 @@ export class Ledger<Facts> {
   readonly #holds = new HoldBook();
   readonly #slots = new SlotBook();
   readonly #stale = new Set<string>();
-  readonly #silent = new Set<string>();
+  readonly #silent = new MultiMap<string>();
   #now: number;
 
   constructor(now: number) {
@@ -71,9 +72,9 @@ export class Ledger<Facts> {
     this.#roster.delete(name);
   }
 
-  /** A host that has fallen silent is stale, whatever its last report says. */
-  setSilent(name: string, isSilent: boolean): void {
-    this.#silent[isSilent ? "add" : "delete"](name);
+  /** A host is stale while any source of its data is silent, whatever its last report says. */
+  setSilent(name: string, isSilent: boolean, source = "agent"): void {
+    this.#silent[isSilent ? "add" : "delete"](name, source);
     this.#recharge([name]);
   }
 
@@ -254,7 +255,8 @@ export class Ledger<Facts> {
   #charge(name: string, viewpoint: Viewpoint): Host<Facts> | undefined {
     const last = this.#reports.get(name);
     if (!last) return undefined;
-    const report: HostReport<Facts> = this.#silent.has(name) ? { ...last, state: "stale" } : last;
+    const report: HostReport<Facts> =
+      this.#silent.get(name).size > 0 ? { ...last, state: "stale" } : last;
     return chargeHost(report, this.#holds.on(name), this.#slots.on(name), viewpoint);
   }
 }

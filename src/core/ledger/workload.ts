@@ -43,6 +43,8 @@ export const workload = z.object({
   requestId: z.string(),
   intent: z.string(),
   resources: amounts,
+  /** Taken from a host that reports it. Any other is taken to draw on a shared pool. */
+  storage: amounts.optional(),
   /** Each needs a host cell of its own. None means that the workload is not bound to cells. */
   cells: z.array(guestCell).readonly(),
   batchSize: z.int(),

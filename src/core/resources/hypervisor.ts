@@ -4,6 +4,23 @@ import { conditionColumn, type Kind, resourceSchema } from "./kind.ts";
 
 export const zoneLabel = "topology.kubernetes.io/zone";
 
+/** As the owner of a status. */
+export const inventoryOwner = "inventory";
+
+/** What the inventory notes on a Hypervisor. */
+export const novaAnnotations = {
+  /** Nova's exact name for the host, which the ledger, offers and answers use. */
+  host: "berth/nova-host",
+  provider: "berth/nova-provider",
+  /** Nova's allocation ratios, as JSON. */
+  overcommit: "berth/nova-overcommit",
+  /** Set in place of the label, for a zone whose name no label can hold. */
+  zone: "berth/nova-zone",
+} as const;
+
+/** Whether the host's compute service is up and enabled. */
+export const serviceCondition = "ComputeService";
+
 const names = z.array(z.string()).optional();
 
 const aggregate = z.object({
@@ -98,6 +115,15 @@ const status = z.object({
       supportedCpuModes: names,
       supportedDevices: names,
       supportedFeatures: names,
+    })
+    .optional(),
+  berth: z
+    .object({
+      childTraits: names.describe("The traits of the host's child providers, such as GPUs."),
+      servers: z
+        .array(z.object({ id: z.string(), flavor: text, project: text, group: text }))
+        .optional()
+        .describe("What Nova says about the instances."),
     })
     .optional(),
   conditions,

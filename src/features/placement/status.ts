@@ -9,7 +9,7 @@ export type StatusSources = Readonly<{
   mode: string;
   shadow: boolean;
   namespace: string;
-  feeds: readonly Readonly<{ status: MirrorStatus }>[];
+  feeds: readonly (Readonly<{ status: MirrorStatus | undefined }> | undefined)[];
   schedulers: readonly AnyScheduler[];
 }>;
 
@@ -46,7 +46,7 @@ export function statusRoute({ feeds, schedulers, ...about }: StatusSources): Rou
     handle() {
       const domains = schedulers.map(domainStatusOf);
       const ready = domains.every(({ problem }) => !problem);
-      const data = feeds.map((feed) => feed.status);
+      const data = feeds.flatMap((feed) => feed?.status ?? []);
       return { json: { version, ...about, ready, data, domains } satisfies ServerStatus };
     },
   };

@@ -51,6 +51,8 @@ type Parts<T extends Terms> = Readonly<{
   obstacle?(): string | undefined;
   /** Why hosts may be stale through no fault of theirs. No request is refused for that. */
   blindSpot?(): string | undefined;
+  /** Refreshes offered hosts that are all about to be refused. It may return why it could not. */
+  secondLook?: ((offered: readonly string[]) => Promise<string | undefined>) | undefined;
   now(): number;
 }>;
 
@@ -107,15 +109,27 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     if (problem) throw new ApiError("ServiceUnavailable", `Berth is not ready: ${problem}`);
   }
 
-  async place({ pipeline, request, skipsHistory }: Call<T>): Promise<Placed> {
+  place(call: Call<T>): Promise<Placed> {
+    const { offer, mode, shadow } = call.request;
+    const isOffered = mode === "claim" && !shadow && (offer?.names.length ?? 0) > 0;
+    return this.#place(call, isOffered && this.#parts.secondLook !== undefined);
+  }
+
+  async #place(call: Call<T>, isProvisional: boolean): Promise<Placed> {
+    const { pipeline, request, skipsHistory } = call;
     this.assertReady();
-    const world = this.#world();
+    const world = { ...this.#world(), isProvisional };
     const steps = this.pipelines.ready(pipeline);
     const { outcome, hosts, claim, released, shadow, explanation, refusals, hearing } = place(
       steps,
       request,
       world,
     );
+    if (isProvisional && hosts.length === 0 && !claim) {
+      const doubt = await this.#parts.secondLook?.(request.offer?.names ?? []);
+      if (doubt) throw new ApiError("ServiceUnavailable", `Berth cannot tell: ${doubt}`);
+      return this.#place(call, false);
+    }
     const { workload, mode } = request;
     const decision: Decision = {
       id: timeOrderedId(),

@@ -1,5 +1,5 @@
 import { findCondition } from "../../resources/fields.ts";
-import type { Hypervisor } from "../../resources/hypervisor.ts";
+import { type Hypervisor, serviceCondition } from "../../resources/hypervisor.ts";
 import { shared, sharedSet } from "../../shared.ts";
 import { splitCommas } from "../../text.ts";
 import type { VmHostFacts } from "./vm.ts";
@@ -10,6 +10,7 @@ const healthyConditions = [
   ["Ready", "True"],
   ["HypervisorDisabled", "False"],
   ["Terminating", "False"],
+  [serviceCondition, "True"],
 ] as const;
 
 /** libvirt's names for what Nova calls them. Nova says QEMU with or without KVM. */
@@ -40,6 +41,7 @@ export function listFacts(hypervisor: Hypervisor) {
     maintenance: ["manual", "termination"].find((mode) => mode === spec?.maintenance),
     isServiceDisabled: traitsOf(hypervisor).includes(disabledTrait),
     reportsTraits: (status?.traits?.length ?? 0) > 0,
+    childTraits: status?.berth?.childTraits ?? [],
     aggregates: aggregates.flatMap(({ name, uuid }) => (uuid ? [name, uuid] : [name])),
     knowsAggregateIds: aggregates.length > 0 && aggregates.every(({ uuid }) => uuid),
     allowedProjects: spec?.allowedProjects ?? [],
@@ -63,6 +65,7 @@ export function indexFacts(listed: ReturnType<typeof listFacts>): VmHostFacts {
     maintenance: listed.maintenance,
     isServiceDisabled: listed.isServiceDisabled,
     reportsTraits: listed.reportsTraits,
+    childTraits: unlessEmpty(listed.childTraits),
     aggregates: unlessEmpty(listed.aggregates),
     knowsAggregateIds: listed.knowsAggregateIds,
     allowedProjects: unlessEmpty(listed.allowedProjects),

@@ -13,10 +13,12 @@ import {
 import type { Extent, HostReport, HostState } from "../../ledger/host.ts";
 import { timesRatio } from "../../quantity.ts";
 import { findCondition } from "../../resources/fields.ts";
-import { type Hypervisor, zoneLabel } from "../../resources/hypervisor.ts";
+import { type Hypervisor, inventoryOwner, novaAnnotations, zoneLabel } from "../../resources/hypervisor.ts";
+import { statusOwnerAnnotation } from "../../resources/kind.ts";
 import { shared, sharedSet } from "../../shared.ts";
 import { interned } from "../../text.ts";
 import { indexFacts, listFacts, traitsOf } from "./host-facts.ts";
+import { novaRatiosOf } from "./overcommit-mappings.ts";
 import type { VmHostFacts } from "./vm.ts";
 
 const sharedAmounts = shared(withPlainPoolNames);
@@ -36,16 +38,17 @@ const likeness = shared(({ listed, zone, traits, isBeingDeleted }: Looks) => {
 });
 
 export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
-  const { metadata, spec, status = {} } = hypervisor;
+  const { metadata, spec, status = {} } = withNovaRatios(hypervisor);
   const reportedCells = status.cells ?? [];
   const ratios = { ...impliedRatios(status), ...spec?.overcommit };
   const cells = reportedCells.map((cell) => ({ id: cell.cellID, ...extentOf(cell, ratios) }));
   return {
-    name: interned(metadata.name),
+    name: interned(metadata.annotations?.[novaAnnotations.host] || metadata.name),
     state: stateOf(status),
     ...likeness({
       listed: listFacts(hypervisor),
-      zone: metadata.labels?.[zoneLabel] || undefined,
+      zone:
+        metadata.annotations?.[novaAnnotations.zone] || metadata.labels?.[zoneLabel] || undefined,
       traits: traitsOf(hypervisor),
       isBeingDeleted: metadata.deletionTimestamp !== undefined,
     }),
@@ -56,11 +59,23 @@ export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
     ...extentOf(withPoolsOfCells(status, cells), spec?.overcommit ?? {}),
     cells,
     seats: seatsOf(status),
+    isFromCaller: metadata.annotations?.[statusOwnerAnnotation] === inventoryOwner,
   };
 }
 
 type Status = NonNullable<Hypervisor["status"]>;
 type Reported = Pick<Status, "capacity" | "effectiveCapacity" | "allocation">;
+
+/** An agent knows only the ratios in the spec, so it takes those that Nova alone has for 1. */
+function withNovaRatios(hypervisor: Hypervisor): Hypervisor {
+  const { metadata, spec, status } = hypervisor;
+  if (!status || metadata.annotations?.[statusOwnerAnnotation] !== "agent") return hypervisor;
+  const overcommit = { ...novaRatiosOf(hypervisor), ...spec?.overcommit };
+  if (Object.keys(overcommit).every((it) => spec?.overcommit?.[it])) return hypervisor;
+  const derived = <T extends Reported>(room: T): T => ({ ...room, effectiveCapacity: undefined });
+  const cells = status.cells?.map(derived);
+  return { ...hypervisor, spec: { ...spec, overcommit }, status: { ...derived(status), cells } };
+}
 
 type Shares = NonNullable<NonNullable<NonNullable<Status["instances"]>[number]["berth"]>["cells"]>;
 

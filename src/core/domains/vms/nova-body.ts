@@ -25,6 +25,8 @@ const flavor = novaObject({
   vcpus: count,
   memory_mb: count,
   root_gb: count,
+  ephemeral_gb: count,
+  swap: count,
   extra_specs: z.record(z.string(), z.string()).default({}),
 });
 

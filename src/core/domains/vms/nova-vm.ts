@@ -1,8 +1,10 @@
 import { isObject, own } from "../../json.ts";
+import { dedicatedCpu } from "../../ledger/amounts.ts";
 import type { Group, GuestCell, PageSize } from "../../ledger/workload.ts";
 import { KiB, MiB } from "../../quantity.ts";
 import { splitCommas } from "../../text.ts";
 import type { NovaBody } from "./nova-body.ts";
+import { diskClass, overridesIn } from "./resource-classes.ts";
 import { type Intent, intent as knownIntent, type Vm } from "./vm.ts";
 
 type Spec = NovaBody["spec"];
@@ -17,7 +19,7 @@ export function vmOf(body: NovaBody, id: string, vetted: boolean): Vm {
     id,
     requestId: body.context.request_id,
     intent,
-    resources: { cpu: flavor.vcpus, memory: flavor.memory_mb * MiB },
+    ...demandOf(spec),
     cells: guestCellsOf(spec),
     // A stored request spec keeps the size of the batch that the server was made in.
     batchSize: intent === "create" ? Math.max(spec.num_instances, 1) : 1,
@@ -54,6 +56,22 @@ export function vmOf(body: NovaBody, id: string, vetted: boolean): Vm {
     resourceGroup: hint(spec, "_cortex_resource_group"),
     pciDevices: spec.pci_requests?.requests.length ?? 0,
     vmware: body.vmware,
+  };
+}
+
+/** What Nova asks Placement for. Which of the CPUs are pinned, the guest's cells say. */
+function demandOf({ flavor, is_bfv }: Spec): Pick<Vm, "resources" | "storage"> {
+  const overrides = overridesIn(flavor.extra_specs);
+  const { cpu, [dedicatedCpu]: pinned, memory, [diskClass]: disk, ...others } = overrides;
+  const diskGb =
+    disk ?? (is_bfv ? 0 : flavor.root_gb) + flavor.ephemeral_gb + Math.ceil(flavor.swap / 1024);
+  return {
+    resources: {
+      cpu: (cpu ?? pinned) === undefined ? flavor.vcpus : (cpu ?? 0) + (pinned ?? 0),
+      memory: memory ?? flavor.memory_mb * MiB,
+      ...Object.fromEntries(Object.entries(others).filter(([, amount]) => amount > 0)),
+    },
+    storage: diskGb > 0 ? { [diskClass]: diskGb } : undefined,
   };
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type JsonObject, own, replacementPatch, sameJson } from "../../json.ts";
-import { type Hypervisor, overcommit } from "../../resources/hypervisor.ts";
+import { type Hypervisor, novaAnnotations, overcommit } from "../../resources/hypervisor.ts";
 
 /** The ratios in `spec.overcommit` that came from mappings. Any other was set by hand. */
 export const mappedAnnotation = "berth/mapped-overcommit";
@@ -30,6 +30,18 @@ export type OvercommitMapping = z.output<typeof overcommitMapping>;
 function lastMapped({ metadata }: Hypervisor): Readonly<Record<string, number>> {
   try {
     return overcommit.parse(JSON.parse(metadata.annotations?.[mappedAnnotation] ?? "{}"));
+  } catch {
+    return {};
+  }
+}
+
+const anyRatios = z.record(z.string(), z.number().positive());
+
+/** Nova's own ratios, which apply where `spec.overcommit` has none. */
+export function novaRatiosOf({ metadata }: Pick<Hypervisor, "metadata">): Record<string, number> {
+  const noted = metadata.annotations?.[novaAnnotations.overcommit];
+  try {
+    return noted ? anyRatios.parse(JSON.parse(noted)) : {};
   } catch {
     return {};
   }

@@ -97,6 +97,8 @@ export type VmHostFacts = Readonly<{
   isServiceDisabled: boolean;
   /** Whether its traits come from OpenStack, rather than only from its own spec. */
   reportsTraits: boolean;
+  /** These meet a requirement, but a VM need not use their providers, so none can be forbidden. */
+  childTraits: ReadonlySet<string> | undefined;
   /** By id and by name. Undefined if it reports none. */
   aggregates: ReadonlySet<string> | undefined;
   /** False if it lists none, or one by name alone, since Nova asks for aggregates by id. */

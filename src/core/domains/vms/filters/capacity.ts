@@ -4,6 +4,7 @@ import { fitReasons, fitting } from "../../../ledger/fit.ts";
 import { never, pass } from "../../../ledger/verdict.ts";
 import { reservationType } from "../../../resources/reservation.ts";
 import { copiesNeeded } from "../groups.ts";
+import { overridesIn } from "../resource-classes.ts";
 import { defineFilter, isRebuild } from "../vm.ts";
 
 export const enoughCapacity = defineFilter({
@@ -24,7 +25,9 @@ export const enoughCapacity = defineFilter({
   prepare(_, vm, { fleet, note }) {
     if (isRebuild(vm)) return undefined;
     // A VM without a size would fit anywhere, any number of times.
-    const resource = ["cpu", "memory"].find((name) => amountOf(vm.resources, name) === 0);
+    const resource = ["cpu", "memory"].find(
+      (name) => amountOf(vm.resources, name) === 0 && !(name in overridesIn(vm.extraSpecs)),
+    );
     const sizeless = resource && never("no-size", { resource });
     if (sizeless) return () => sizeless;
 

@@ -29,7 +29,7 @@ function traitTest(
   return ({ traits, facts }) => {
     let verdict: Verdict = pass;
     for (const { trait, missing, unreported } of needs) {
-      if (traits.has(trait)) continue;
+      if (traits.has(trait) || facts.childTraits?.has(trait)) continue;
       if (facts.reportsTraits || unreported.kind === "never") return missing;
       if (verdict === pass) verdict = unreported;
     }
