@@ -2,6 +2,7 @@ import { cpus, loadavg } from "node:os";
 import { cleanUp } from "../test/support/berth.ts";
 import { cluster } from "./cluster.ts";
 import { discovery } from "./discovery.ts";
+import { inventory } from "./inventory.ts";
 import { memory } from "./memory.ts";
 import { novaPass } from "./nova-pass.ts";
 import { novaRoute } from "./nova-route.ts";
@@ -12,6 +13,7 @@ const parts = new Map([
   ["placements", placements],
   ["memory", memory],
   ["discovery", discovery],
+  ["inventory", inventory],
   ["cluster", cluster],
   ["nova-pass", novaPass],
 ]);

@@ -19,3 +19,11 @@ export function splitCommas(text: string): string[] {
 export function interned(text: string): string {
   return Object.keys({ [text]: true })[0] ?? text;
 }
+
+/** Marks that pasted text brings along, for which a YAML parser's own words point elsewhere. */
+export function pastingFault(fromLine: string): string | undefined {
+  if (/^ *```/.test(fromLine)) return "this is a Markdown fence; remove the line";
+  if (/^\s*\/[/*]/.test(fromLine)) return "a comment starts with #, not with /";
+  if (/^.*\u00a0/.test(fromLine)) return "this line has a no-break space; type a plain one";
+  return undefined;
+}

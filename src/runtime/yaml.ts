@@ -2,6 +2,7 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments 
 import { nestsDeeperThan } from "../core/json.ts";
 import { limits } from "../core/limits.ts";
 import { messageOf, type Path } from "../core/problems.ts";
+import { pastingFault } from "../core/text.ts";
 
 export type ParsedDocument = Readonly<{
   value: unknown;
@@ -63,14 +64,6 @@ function parseYaml(text: string): ReturnType<typeof parseDocuments> {
     }
   }
   return { documents, problems };
-}
-
-/** Marks that pasted text brings along, for which the parser's own words point elsewhere. */
-function pastingFault(fromLine: string): string | undefined {
-  if (/^ *```/.test(fromLine)) return "this is a Markdown fence; remove the line";
-  if (/^\s*\/[/*]/.test(fromLine)) return "a comment starts with #, not with /";
-  if (/^.*\u00a0/.test(fromLine)) return "this line has a no-break space; type a plain one";
-  return undefined;
 }
 
 function explain(message: string): string {

@@ -53,8 +53,7 @@ test("fills a Hypervisor from a provider tree, and leaves out shared pools and o
     { id: server.id, flavor: "small", project: "project-a", group: group.id },
   ]);
 
-  const offer = (more) =>
-    berth.nova(aNovaRequest([host.name, "ironic"], more), "?dryRun=true");
+  const offer = (more) => berth.nova(aNovaRequest([host.name, "ironic"], more), "?dryRun=true");
   const both = [host.name, "ironic"];
   expect(await offer({ spec: { availability_zone: "Hall 1" } })).toEqual(both);
   expect(await offer({ spec: { availability_zone: "other" } })).toEqual(["ironic"]);

@@ -281,6 +281,32 @@ spec:
                       type: array
                       items:
                         type: string
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    childTraits:
+                      description: The traits of the host's child providers, such as GPUs.
+                      type: array
+                      items:
+                        type: string
+                    servers:
+                      description: What Nova says about the instances.
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - id
+                        properties:
+                          id:
+                            type: string
+                          flavor:
+                            type: string
+                          project:
+                            type: string
+                          group:
+                            type: string
                 conditions:
                   type: array
                   items:

@@ -48,6 +48,14 @@ rules:
     resources: [hypervisors]
     verbs: [patch]
   {{- end }}
+  {{- if .Values.config.cloud }}
+  - apiGroups: [kvm.cloud.sap]
+    resources: [hypervisors]
+    verbs: [create, patch, delete]
+  - apiGroups: [kvm.cloud.sap]
+    resources: [hypervisors/status]
+    verbs: [patch]
+  {{- end }}
   {{- if $on.histories }}
   - apiGroups: [cortex.cloud]
     resources: [histories]

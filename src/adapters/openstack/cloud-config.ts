@@ -5,6 +5,7 @@ import { LineCounter, parseAllDocuments } from "yaml";
 import { isObject, type JsonObject, mergePatch, own } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import { quote, unknownName } from "../../core/problems.ts";
+import { pastingFault } from "../../core/text.ts";
 import { readText } from "../files.ts";
 import { checkedCa, checkedCredential } from "../kubernetes/login-files.ts";
 import type { Cloud, Login, Reference, Scope, Tls } from "./cloud.ts";
@@ -100,11 +101,14 @@ function cloudsIn(file: string): JsonObject {
   const lineCounter = new LineCounter();
   // Every value stays text, so that a password of 007 is not the number 7.
   const options = { schema: "failsafe", merge: true, lineCounter, logLevel: "silent" } as const;
-  const documents = [...parseAllDocuments(readText(file).replace(/\r\n?/g, "\n"), options)];
+  const text = readText(file).replace(/\r\n?/g, "\n");
+  const documents = [...parseAllDocuments(text, options)];
   const [error] = documents.flatMap((document) => document.errors);
   if (error) {
-    const fault = error.code.toLowerCase().replaceAll("_", " ");
-    throw new Error(`${file}:${lineCounter.linePos(error.pos[0]).line}: invalid YAML (${fault})`);
+    const { line } = lineCounter.linePos(error.pos[0]);
+    const fault = `invalid YAML (${error.code.toLowerCase().replaceAll("_", " ")})`;
+    const pasted = pastingFault(text.slice(lineCounter.lineStarts[line - 1]));
+    throw new Error(`${file}:${line}: ${pasted ?? fault}`);
   }
   try {
     const root: unknown = documents[0]?.toJS({ maxAliasCount: limits.yamlAliases });

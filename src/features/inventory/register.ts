@@ -1,4 +1,8 @@
-import { type Hypervisor, inventoryOwner, novaAnnotations } from "../../core/resources/hypervisor.ts";
+import {
+  type Hypervisor,
+  inventoryOwner,
+  novaAnnotations,
+} from "../../core/resources/hypervisor.ts";
 import { statusOwnerAnnotation } from "../../core/resources/kind.ts";
 import type { Known } from "./names.ts";
 import { hasAgent } from "./patches.ts";

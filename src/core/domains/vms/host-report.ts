@@ -13,7 +13,12 @@ import {
 import type { Extent, HostReport, HostState } from "../../ledger/host.ts";
 import { timesRatio } from "../../quantity.ts";
 import { findCondition } from "../../resources/fields.ts";
-import { type Hypervisor, inventoryOwner, novaAnnotations, zoneLabel } from "../../resources/hypervisor.ts";
+import {
+  type Hypervisor,
+  inventoryOwner,
+  novaAnnotations,
+  zoneLabel,
+} from "../../resources/hypervisor.ts";
 import { statusOwnerAnnotation } from "../../resources/kind.ts";
 import { shared, sharedSet } from "../../shared.ts";
 import { interned } from "../../text.ts";
