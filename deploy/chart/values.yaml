@@ -40,6 +40,12 @@ controllers:
   decisions: true
   # Writes config.overcommitMappings into the Hypervisors.
   overcommit: false
+  # Syncs the Datasources, and writes their status.
+  datasources: false
+
+datasources:
+  # The Secrets that Datasources may use, each as {name, namespace}. No other is readable.
+  secrets: []
 
 history:
   # none; pipelines: for those with createHistory; all: unless a pipeline says no.

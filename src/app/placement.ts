@@ -1,3 +1,4 @@
+import { loadCloud } from "../adapters/openstack/cloud-config.ts";
 import { VmKnowledgeBase } from "../core/domains/vms/knowledge.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import type { Domain } from "../core/engine/domain.ts";
@@ -10,6 +11,7 @@ import { reportPipelines } from "../features/placement/pipeline-status.ts";
 import { statusRoute } from "../features/placement/status.ts";
 import { observe } from "../features/placement/telemetry.ts";
 import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
+import { novaReconstructor } from "../features/reconstruction/reconstruct.ts";
 import { shadowReportRoute } from "../features/shadow/report-route.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
@@ -21,6 +23,7 @@ import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
 import type { Backend } from "./backend.ts";
 import { assembleInventory } from "./inventory.ts";
+import { assembleKnowledge } from "./knowledge.ts";
 import type { ControllerName, Settings } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
 
@@ -74,6 +77,9 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
   observe(schedulers, metrics, log);
 
   const readCall = novaReader(vms, settings);
+  const cloud = settings.cloud === undefined ? undefined : loadCloud(settings.cloud);
+  const sources = assembleKnowledge({ store, namespace, cloud, metrics, log });
+  const reconstructor = cloud && novaReconstructor({ cloud, scheduler: vms, readCall });
   const history = {
     isOnByDefault: settings.history,
     keepMs: settings.historySeconds * 1000,
@@ -86,6 +92,7 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
     histories: (signal) => keepHistories({ store, scheduler: vms, log, ...history }, signal),
     overcommit: overcommit.run,
     inventory: async (signal) => inventory?.run(signal),
+    datasources: sources.sync,
   };
   /** These write nothing, so they run in every mode. */
   const watches: Duty[] = [
@@ -94,7 +101,8 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
   const routes = [
     ...vmRoutes(vms, readCall, shadow?.mode),
     shadowReportRoute(journal),
-    ...decisionRoutes(journal, schedulers),
+    ...decisionRoutes(journal, schedulers, reconstructor),
+    ...sources.routes,
     statusRoute({
       mode,
       shadow: shadow !== undefined,

@@ -54,6 +54,7 @@ export const controllerNames = [
   "histories",
   "overcommit",
   "inventory",
+  "datasources",
 ] as const;
 export type ControllerName = (typeof controllerNames)[number];
 

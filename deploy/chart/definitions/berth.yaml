@@ -1544,6 +1544,243 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: datasources.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: Datasource
+    listKind: DatasourceList
+    plural: datasources
+    singular: datasource
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Type
+          type: string
+          jsonPath: .spec.type
+        - name: Domain
+          type: string
+          jsonPath: .spec.schedulingDomain
+        - name: Synced
+          type: string
+          jsonPath: .status.lastSynced
+        - name: Objects
+          type: string
+          jsonPath: .status.numberOfObjects
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Datasource, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - type
+              properties:
+                schedulingDomain:
+                  type: string
+                type:
+                  description: openstack or prometheus.
+                  type: string
+                databaseSecretRef:
+                  description: "Unused: rows are kept in memory."
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                ssoSecretRef:
+                  description: "A client certificate: cert and key."
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                openstack:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - type
+                  properties:
+                    type:
+                      description: One of nova, placement, identity, limes, cinder, manila.
+                      type: string
+                    secretRef:
+                      description: Without one, the login of --cloud is used.
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                    syncInterval:
+                      description: Such as 600s or 1h30m.
+                      type: string
+                    nova:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - type
+                      properties:
+                        type:
+                          description: One of servers, deletedServers, hypervisors, flavors, migrations, aggregates, serverGroups.
+                          type: string
+                        deletedServersChangesSinceMinutes:
+                          type: integer
+                    placement:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - type
+                      properties:
+                        type:
+                          description: One of resourceProviders, resourceProviderTraits, resourceProviderInventoryUsages.
+                          type: string
+                    identity:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - type
+                      properties:
+                        type:
+                          description: One of domains, projects.
+                          type: string
+                    limes:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - type
+                      properties:
+                        type:
+                          description: One of projectCommitments.
+                          type: string
+                    cinder:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - type
+                      properties:
+                        type:
+                          description: One of storagePools.
+                          type: string
+                    manila:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - type
+                      properties:
+                        type:
+                          description: One of storagePools.
+                          type: string
+                prometheus:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - query
+                    - alias
+                    - type
+                  properties:
+                    query:
+                      type: string
+                    alias:
+                      type: string
+                    type:
+                      type: string
+                    secretRef:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        name:
+                          type: string
+                        namespace:
+                          type: string
+                    timeRange:
+                      description: Such as 600s or 1h30m.
+                      type: string
+                    interval:
+                      description: Such as 600s or 1h30m.
+                      type: string
+                    resolution:
+                      description: Such as 600s or 1h30m.
+                      type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                lastSynced:
+                  type: string
+                  format: date-time
+                nextSyncTime:
+                  type: string
+                  format: date-time
+                numberOfObjects:
+                  type: integer
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: shadowexemptions.scheduling.berth
 spec:
   group: scheduling.berth

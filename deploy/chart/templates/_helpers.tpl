@@ -32,6 +32,7 @@ election: {{ $writes }}
 pipelineStatus: {{ and $writes .Values.controllers.pipelineStatus }}
 decisions: {{ and $writes .Values.controllers.decisions }}
 overcommit: {{ and $writes .Values.controllers.overcommit }}
+datasources: {{ and $writes .Values.controllers.datasources }}
 histories: {{ and $writes (ne .Values.history.mode "none") }}
 apiWrites: {{ and $writes .Values.resourceApi.write }}
 webhook: {{ $webhook }}

@@ -95,6 +95,9 @@ spec:
             {{- if not $on.overcommit }}
             - --disable=overcommit
             {{- end }}
+            {{- if not $on.datasources }}
+            - --disable=datasources
+            {{- end }}
             {{- if $on.histories }}
             - --history-seconds={{ int .Values.history.keepSeconds }}
             {{- if eq .Values.history.mode "all" }}

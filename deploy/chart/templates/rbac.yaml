@@ -56,6 +56,14 @@ rules:
     resources: [hypervisors/status]
     verbs: [patch]
   {{- end }}
+  {{- if $on.datasources }}
+  - apiGroups: [cortex.cloud]
+    resources: [datasources]
+    verbs: [get, list, watch{{ if $on.apiWrites }}, create, update, delete{{ end }}]
+  - apiGroups: [cortex.cloud]
+    resources: [datasources/status]
+    verbs: [patch]
+  {{- end }}
   {{- if $on.histories }}
   - apiGroups: [cortex.cloud]
     resources: [histories]
@@ -148,4 +156,36 @@ metadata:
   labels:
     {{- include "berth.labels" . | nindent 4 }}
 {{ include "berth.binding" (dict "root" . "kind" "Role" "name" $events) }}
+{{- end }}
+{{- if $on.datasources }}
+{{- $role := printf "%s-datasources" $name }}
+{{- $secrets := dict }}
+{{- range .Values.datasources.secrets }}
+{{- $namespace := .namespace | default $.Release.Namespace }}
+{{- $_ := set $secrets $namespace (append (get $secrets $namespace | default list) .name) }}
+{{- end }}
+{{- range $namespace, $names := $secrets }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ $role }}
+  namespace: {{ quote $namespace }}
+  labels:
+    {{- include "berth.labels" $ | nindent 4 }}
+rules:
+  - apiGroups: [""]
+    resources: [secrets]
+    resourceNames: {{ toJson $names }}
+    verbs: [get]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ $role }}
+  namespace: {{ quote $namespace }}
+  labels:
+    {{- include "berth.labels" $ | nindent 4 }}
+{{ include "berth.binding" (dict "root" $ "kind" "Role" "name" $role) }}
+{{- end }}
 {{- end }}

@@ -1,3 +1,4 @@
+import { datasourceKind } from "./datasource.ts";
 import { decisionKind } from "./decision-object.ts";
 import { historyKind } from "./history.ts";
 import { hypervisorKind } from "./hypervisor.ts";
@@ -18,6 +19,7 @@ export const kinds: readonly Kind[] = [
   projectQuotaKind,
   decisionKind,
   historyKind,
+  datasourceKind,
   shadowExemptionKind,
   leaseKind,
   secretKind,

@@ -4,6 +4,7 @@ import { limits } from "../../core/limits.ts";
 import { check, type Problem, problemAt, quote, unknownName } from "../../core/problems.ts";
 import { formatBytes } from "../../core/quantity.ts";
 import type { Admission, Admit } from "../../core/resources/admission.ts";
+import { datasourceKind, planOf } from "../../core/resources/datasource.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Kind, type Resource, resource } from "../../core/resources/kind.ts";
 import { kinds } from "../../core/resources/kinds.ts";
@@ -36,6 +37,7 @@ export function admission(domains: readonly Offering[]): Admit {
     const reviews = [reviewShape(kind, document)];
     if (kind === pipelineKind) reviews.push(reviewPipeline(document, domains));
     if (kind === hypervisorKind) reviews.push(reviewHypervisor(document));
+    if (kind === datasourceKind) reviews.push(reviewDatasource(document));
     const problems = reviews.flatMap((review) => review.problems);
     const warnings = reviews.flatMap((review) => review.warnings);
     if (problems.length > 0) return { ok: false, problems, warnings };
@@ -62,6 +64,13 @@ function reviewShape(kind: Kind, document: JsonObject): Review {
     }
   }
   return review;
+}
+
+/** Cortex admits one that it cannot sync, so this only warns. */
+function reviewDatasource(document: JsonObject): Review {
+  const spec = datasourceKind.schema.safeParse(document).data?.spec;
+  const plan = spec && planOf(spec);
+  return { problems: [], warnings: plan?.kind === "none" ? [plan.problem] : [] };
 }
 
 function asStored(kind: Kind, object: Resource): Resource {

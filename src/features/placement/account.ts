@@ -6,6 +6,7 @@ import type {
   RankedHost,
   StepReport,
 } from "../../core/engine/explanation.ts";
+import type { Reconstruction } from "../../core/engine/reconstruction.ts";
 import { formatAmounts } from "../../core/ledger/amounts.ts";
 import { countOf } from "../../core/text.ts";
 import { type Line, type Span, styled, table } from "../../runtime/cli/terminal.ts";
@@ -15,15 +16,18 @@ const shownHosts = 5;
 
 /** A decision, told for an operator. */
 export function account(decision: Explained): Line[] {
-  const { explanation, hostVerdict } = decision;
-  if (hostVerdict) return [headline(decision), ...aboutHost(hostVerdict, explanation.best[0])];
+  const { explanation, hostVerdict, reconstruction } = decision;
+  const opening = [...(reconstruction ? preamble(reconstruction) : []), headline(decision)];
+  const unknowns = section("Not known", reconstruction?.unknowns ?? []);
+  if (hostVerdict) return [...opening, ...aboutHost(hostVerdict, decision), ...unknowns];
   return [
-    headline(decision),
+    ...opening,
     ...particulars(decision),
     ...section("Ranking", ranking(explanation)),
     ...section("Removed", removals(explanation)),
     ...section("Nearest misses", decision.outcome === "placed" ? [] : misses(explanation.misses)),
     ...section("Not checked", caveats(explanation)),
+    ...unknowns,
     ...section("Notes", notes(decision)),
     ...section("Earlier decisions for this workload", history(decision)),
     ...section("Others of the same request", decisionTable(decision.batch, "workloadId")),
@@ -35,13 +39,29 @@ function section(title: string, lines: readonly Line[]): Line[] {
   return ["", styled("bold", title), ...lines.map((line) => ["  ", ...[line].flat()])];
 }
 
-function headline({ outcome, mode, shadow, workloadId, host, explanation }: Explained): Line {
+function labelled(rows: readonly (readonly string[])[]): Line[] {
+  return rows.map(([name = "", text = ""]) => ["  ", styled("dim", name.padEnd(10)), text]);
+}
+
+function preamble({ notice, server: { name, id, status, host, fault } }: Reconstruction): Line[] {
+  return [
+    [styled("yellow", "Reconstruction."), ` ${notice}`],
+    ...labelled([
+      ["server", `${name ?? id}: ${status}, on ${host ?? "no host"}`],
+      ["Nova says", fault?.trim() ?? "nothing of a fault"],
+    ]),
+    "",
+  ];
+}
+
+function headline(decision: Explained): Line {
+  const { outcome, mode, shadow, reconstruction, workloadId, host, explanation } = decision;
   if (outcome === "placed") {
     const verb = mode === "claim" && !shadow ? "Placed" : "Would place";
     return [styled("green", verb), ` ${workloadId} on `, styled("bold", host ?? "")];
   }
   return [
-    styled("red", shadow ? "Would refuse" : "Refused"),
+    styled("red", shadow || reconstruction ? "Would refuse" : "Refused"),
     ` ${workloadId}: ${whyRefused(explanation)}`,
   ];
 }
@@ -70,10 +90,9 @@ function particulars(decision: Explained): Line[] {
     ["workload", `${intent}: ${wishes.filter(Boolean).join(", ")}`],
     ["pipeline", `${pipeline}: ${explanation.accepted} of ${explanation.candidates} hosts fit`],
     ...(decision.shadow ? [["shadow", shadowOf(decision.shadow)]] : []),
-    ["claim", claimOf(decision)],
-    ["decision", `${id}, at ${time}`],
   ];
-  return rows.map(([name = "", text = ""]) => ["  ", styled("dim", name.padEnd(10)), text]);
+  if (decision.reconstruction) return labelled(rows);
+  return labelled([...rows, ["claim", claimOf(decision)], ["decision", `${id}, at ${time}`]]);
 }
 
 function shadowOf({ source, choice, findings }: ShadowRecord): string {
@@ -171,7 +190,8 @@ function stepNote({ step, state, failure, removed, wouldChoose }: StepReport): s
   return [`${step} is sandboxed; it would ${effects.join(" and ") || "not change the choice"}.`];
 }
 
-function notes({ explanation, released = [], outcome, workload }: Explained): Line[] {
+function notes(decision: Explained): Line[] {
+  const { explanation, released = [], outcome, workload, reconstruction } = decision;
   const { lostFavourite, steps } = explanation;
   const lines = [...explanation.notes, ...(outcome === "failed" ? [] : steps.flatMap(stepNote))];
   if (lostFavourite && outcome === "placed") {
@@ -180,10 +200,13 @@ function notes({ explanation, released = [], outcome, workload }: Explained): Li
   }
   if (explanation.candidates === 0 && outcome === "refused") {
     lines.push(
-      workload.vetted
+      workload.vetted && !reconstruction
         ? "The caller offered no host."
         : "The fleet is empty. Add Hypervisors with `berth apply -f`.",
     );
+  }
+  if (reconstruction?.server.fault && !reconstruction.server.host && outcome === "placed") {
+    lines.push("It fits now: the fleet has changed, or the cause is not checked or not known.");
   }
   if (released.length > 0) {
     lines.push(`The batch fails as a whole, so these claims ended: ${released.join(", ")}.`);
@@ -209,12 +232,14 @@ function history({ earlier, loop }: Explained): Line[] {
   return loop ? [...lines, [styled("yellow", "Loop"), `: ${loop.join(" → ")}`]] : lines;
 }
 
-function aboutHost(verdict: HostVerdict, winner: RankedHost | undefined): Line[] {
+function aboutHost(verdict: HostVerdict, { explanation, reconstruction }: Explained): Line[] {
+  const [winner] = explanation.best;
   const { name, basis, accepted, rank = 1, scored, findings } = verdict;
   const why = findings.map(({ kind, step, text }) => [when(kind), `: ${text} (${step})`]);
   if (basis === "today") {
+    const cause = "The journal does not keep this host, so it was judged on today's fleet.";
     return section(`${name} ${accepted ? "would be accepted" : "would be removed"} today`, [
-      "The journal does not keep this host, so it was judged on today's fleet.",
+      ...(reconstruction ? [] : [cause]),
       ...why,
     ]);
   }

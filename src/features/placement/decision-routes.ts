@@ -3,12 +3,13 @@ import { z } from "zod";
 import type { Entry, Journal } from "../../adapters/journal/journal.ts";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import { type Decision, decisionSummary } from "../../core/engine/decision.ts";
+import type { Reconstructed, Reconstructor } from "../../core/engine/reconstruction.ts";
 import { parse, quote } from "../../core/problems.ts";
 import { queryCount, queryFlag } from "../../runtime/http/query.ts";
 import type { Reply, Route } from "../../runtime/http/route.ts";
 import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
 import { dossierOf, findEntry, journalledVerdict, verdictIn } from "./dossier.ts";
-import { explained, type HostVerdict } from "./formats.ts";
+import { type Explained, explained, type HostVerdict } from "./formats.ts";
 
 const criteria = decisionSummary
   .pick({ workloadId: true, requestId: true, pipeline: true, outcome: true, host: true })
@@ -23,7 +24,29 @@ const searchQuery = z.strictObject({
 
 const explainQuery = z.object({ host: z.string().optional().describe("Say why (not) this host.") });
 
-export function decisionRoutes(journal: Journal, schedulers: readonly AnyScheduler[]): Route[] {
+export function decisionRoutes(
+  journal: Journal,
+  schedulers: readonly AnyScheduler[],
+  reconstructor?: Reconstructor,
+): Route[] {
+  const schedulerOf = ({ domain }: Decision) => schedulers.find((it) => it.domain.name === domain);
+
+  async function explain(entry: Entry, host: string | undefined): Promise<Explained> {
+    const { claim, workloadId } = entry.decision;
+    const scheduler = schedulerOf(entry.decision);
+    const claimIsOpen = claim && scheduler?.ledger.claims.get(workloadId)?.host === claim.host;
+    const hostVerdict = host === undefined ? undefined : verdictOn(entry, host, scheduler);
+    return { ...(await dossierOf(journal, entry.decision)), claimIsOpen, hostVerdict };
+  }
+
+  function explainAnew(rebuilt: Reconstructed, host: string | undefined): Explained {
+    const { decision, reconstruction } = rebuilt;
+    const verdict =
+      host === undefined ? undefined : verdictOn(rebuilt, host, schedulerOf(decision));
+    const hostVerdict = verdict && ({ ...verdict, basis: "today" } as const);
+    return { reconstruction, ...decision, earlier: [], batch: [], hostVerdict };
+  }
+
   return [
     {
       method: "GET",
@@ -40,22 +63,24 @@ export function decisionRoutes(journal: Journal, schedulers: readonly AnySchedul
     {
       method: "GET",
       path: "/v1/decisions/:id",
-      summary: "Explain a decision, by its own id or that of its workload or request",
+      summary: "Explain a decision, by its id, its workload's or its request's, or a server's name",
       allows: ["reader", "scheduler"],
       describes: { query: explainQuery, response: explained },
-      async handle({ params: { id = "" }, query }) {
+      async handle({ params: { id = "" }, query, caller }) {
         const { host } = parse(explainQuery, query);
         const entry = await findEntry(journal, id);
-        if (!entry) {
+        if (entry) return { json: await explain(entry, host) };
+        // A scheduler's token is no leave to look through every project's servers.
+        const lookUp = caller.role === "scheduler" ? undefined : reconstructor;
+        const found = await lookUp?.(id);
+        if (!found) {
           const message = `the journal has no decision, workload or request ${quote(id)}`;
-          throw new ApiError("NotFound", message);
+          const ofNova = lookUp ? ", and Nova no server with that id or name" : "";
+          throw new ApiError("NotFound", message + ofNova);
         }
-        const { domain, claim, workloadId } = entry.decision;
-        const scheduler = schedulers.find((it) => it.domain.name === domain);
-        const claimIsOpen = claim && scheduler?.ledger.claims.get(workloadId)?.host === claim.host;
-        const hostVerdict = host === undefined ? undefined : verdictOn(entry, host, scheduler);
-        const dossier = await dossierOf(journal, entry.decision);
-        return { json: { ...dossier, claimIsOpen, hostVerdict } };
+        const real = await findEntry(journal, found.workloadId);
+        if (real) return { json: await explain(real, host) };
+        return { json: explainAnew(await found.reconstruct(), host) };
       },
     },
   ];

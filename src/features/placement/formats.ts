@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { decision, decisionSummary } from "../../core/engine/decision.ts";
 import { finding, rankedHost } from "../../core/engine/explanation.ts";
+import { reconstruction } from "../../core/engine/reconstruction.ts";
 import { schedulingDomain } from "../../core/resources/pipeline.ts";
 
 // What the placement routes answer. The commands parse with the same schemas.
@@ -32,6 +33,7 @@ export const explained = decision.extend({
   batch: z.array(decisionSummary).describe("The other workloads of the same request."),
   claimIsOpen: z.boolean().optional().describe("Whether its claim still holds room now."),
   hostVerdict: hostVerdict.optional(),
+  reconstruction: reconstruction.optional().describe("Set if this decision was never made."),
 });
 export type Explained = z.output<typeof explained>;
 

@@ -173,6 +173,26 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     return decide(this.pipelines.ready(pipeline), request, this.#world()).explanation;
   }
 
+  /** What a call would get now, as a decision with no id. Nothing is claimed or journalled. */
+  rehearse({ pipeline, request }: Call<T>) {
+    this.assertReady();
+    const world = this.#world();
+    const trial = { ...request, mode: "preview", limit: 1 } as const;
+    const answer = decide(this.pipelines.ready(pipeline), trial, world);
+    const { workload, mode } = trial;
+    const { outcome, hosts, explanation, refusals } = answer;
+    const decision: Decision = {
+      id: "",
+      time: new Date(world.now).toISOString(),
+      domain: this.domain.name,
+      workloadId: workload.id,
+      requestId: workload.requestId,
+      intent: workload.intent,
+      ...{ pipeline, mode, outcome, host: hosts[0], workload, explanation },
+    };
+    return { decision, refusals };
+  }
+
   async release(workloadId: string): Promise<Claim | undefined> {
     this.assertReady();
     const claim = this.ledger.release(workloadId);

@@ -1,0 +1,12 @@
+import { expect, test } from "vitest";
+import { parseDuration } from "./duration.ts";
+
+test.each([
+  ["600s", 600_000],
+  ["1h30m0s", 5_400_000],
+  ["1.5m", 90_000],
+  ["250ms", 250],
+  ...["", "10", "1d", "-5s", "5s ", "s"].map((text) => [text, undefined]),
+])("%j is %s ms", (text, ms) => {
+  expect(parseDuration(text)).toBe(ms);
+});

@@ -1,0 +1,13 @@
+const unitMs = new Map(
+  Object.entries({ ns: 1e-6, us: 1e-3, µs: 1e-3, ms: 1, s: 1000, m: 60_000, h: 3_600_000 }),
+);
+
+/** The milliseconds of a duration as Go writes it: `600s`, `1h30m`. */
+export function parseDuration(text: string): number | undefined {
+  const parts = [...text.matchAll(/(\d+(?:\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h)/gy)];
+  if (text === "" || parts.map(([part]) => part).join("") !== text) return undefined;
+  return parts.reduce(
+    (ms, [, count, unit = ""]) => ms + Number(count) * (unitMs.get(unit) ?? 0),
+    0,
+  );
+}
