@@ -11,7 +11,7 @@ export async function findEntry(journal: Journal, id: string): Promise<Entry | u
   if (entry) return entry;
   for (const key of ["workloadId", "requestId"]) {
     const found = await journal.search({ [key]: id, limit: historyLength });
-    const latest = found.find((it) => it.mode === "claim") ?? found[0];
+    const latest = found.find((it) => it.mode === "claim" || it.intent === "rebuild") ?? found[0];
     if (latest) return journal.get(latest.id);
   }
   return undefined;
