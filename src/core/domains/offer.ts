@@ -3,11 +3,32 @@ import { isObject, type JsonObject, own } from "../json.ts";
 import { limits } from "../limits.ts";
 import { InvalidInput, quote } from "../problems.ts";
 
+/** Stands in a body for both `hosts` and `weights`, when they were read along with it. */
+export class ScannedOffer implements Offer {
+  readonly names: readonly string[];
+  readonly weights: readonly number[];
+  /** `hosts` as it was sent. */
+  readonly entries: () => unknown;
+
+  constructor(names: readonly string[], weights: readonly number[], entries: () => unknown) {
+    this.names = names;
+    this.weights = weights;
+    this.entries = entries;
+  }
+
+  /** For a body that is passed on. */
+  toJSON(key: string): unknown {
+    if (key === "hosts") return this.entries();
+    return Object.fromEntries(this.names.map((name, at) => [name, this.weights[at]]));
+  }
+}
+
 /**
  * Reads the `hosts` and `weights` that Nova, Cinder and Manila send. By hand, since a schema
  * would cost as much as all the rest of a large request.
  */
 export function readOffer(hosts: unknown, weights: unknown): Offer {
+  if (hosts instanceof ScannedOffer && weights === hosts) return hosts;
   const entries = hosts ?? [];
   const weightsByName = weights ?? {};
   if (!Array.isArray(entries))

@@ -57,7 +57,7 @@ export function vmRoutes(
       summary: "Filter and rank the hosts that Nova offers, and claim room on the first",
       allows: ["scheduler", "reader"],
       describes: { query: callQuery, body: novaBody, response: schedulerAnswer },
-      flatKeys: ["hosts", "weights"],
+      takesOffer: true,
       async handle(call) {
         const { hosts, decisionId, isShadow } = await answerNova(call);
         const headers: Record<string, string> = isShadow ? { "berth-shadow": "true" } : {};

@@ -34,8 +34,8 @@ export type Route = Readonly<{
   isLocal?: boolean;
   /** For the OpenAPI description. Each handler parses its own input. */
   describes?: Readonly<{ query?: z.ZodType; body?: z.ZodType; response?: z.ZodType }>;
-  /** Top-level keys of the body that the handler checks to the bottom, so the depth check may skip them. */
-  flatKeys?: readonly string[];
+  /** The body has a scheduler call's `hosts` and `weights`, which `readOffer` checks. */
+  takesOffer?: boolean;
   handle(call: HttpCall): Reply | Promise<Reply>;
 }>;
 

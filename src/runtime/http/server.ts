@@ -6,6 +6,7 @@ import { limits } from "../../core/limits.ts";
 import { messageOf, quote } from "../../core/problems.ts";
 import type { Log } from "../log.ts";
 import { type Metrics, secondsBuckets } from "../metrics.ts";
+import { OfferScanner } from "../offers/offer-scanner.ts";
 import { Backlog } from "./backlog.ts";
 import { parseBody } from "./body.ts";
 import { statusOf, toApiError } from "./errors.ts";
@@ -71,13 +72,16 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
   app.setNotFoundHandler((request) => {
     throw noRoute(request, routes);
   });
+  const offers = new OfferScanner();
   // Callers such as curl label their JSON carelessly, so every body is read as JSON.
   app.removeAllContentTypeParsers();
   app.addContentTypeParser(
     "*",
     { parseAs: "buffer" },
     async (request: FastifyRequest, raw: Buffer) =>
-      parseBody(raw.toString(), request.routeOptions.config.route?.flatKeys),
+      request.routeOptions.config.route?.takesOffer
+        ? (offers.scan(raw, parseBody) ?? parseBody(raw.toString(), ["hosts", "weights"]))
+        : parseBody(raw.toString()),
   );
   addGate(app, options);
 

@@ -3,6 +3,7 @@ import { dedicatedCpu } from "../../ledger/amounts.ts";
 import type { Group, GuestCell, PageSize } from "../../ledger/workload.ts";
 import { KiB, MiB } from "../../quantity.ts";
 import { splitCommas } from "../../text.ts";
+import { ScannedOffer } from "../offer.ts";
 import type { NovaBody } from "./nova-body.ts";
 import { diskClass, overridesIn } from "./resource-classes.ts";
 import { type Intent, intent as knownIntent, type Vm } from "./vm.ts";
@@ -109,7 +110,8 @@ function hostsOfNodes(nodes: readonly string[], offered: unknown): string[] {
   if (nodes.length === 0) return [];
   const unmatched = new Set(nodes);
   const wanted = new Set(nodes);
-  const hosts = (Array.isArray(offered) ? offered : []).filter(isObject).flatMap((entry) => {
+  const entries = offered instanceof ScannedOffer ? offered.entries() : offered;
+  const hosts = (Array.isArray(entries) ? entries : []).filter(isObject).flatMap((entry) => {
     const { host, hypervisor_hostname: node } = entry;
     if (typeof host !== "string" || typeof node !== "string" || !wanted.has(node)) return [];
     unmatched.delete(node);
