@@ -47,7 +47,8 @@ test("whatever is read straight from the bytes is what the general parser reads"
     const { hosts, weights, ...rest } = JSON.parse(json);
     const { hosts: offer, weights: _, ...quickRest } = quick;
     expect({ names: offer.names, weights: offer.weights }).toEqual(readOffer(hosts, weights));
-    expect([offer.entries(), quickRest]).toEqual([hosts, rest]);
+    expect(JSON.stringify(quickRest)).toBe(JSON.stringify(rest));
+    expect(JSON.parse(JSON.stringify(quick))).toEqual(JSON.parse(JSON.stringify(JSON.parse(json))));
   };
   fc.assert(fc.property(bodies, agrees), { seed: 1, numRuns: 3000 });
   expect(scanned).toBeGreaterThan(500);

@@ -48,7 +48,7 @@ rules:
     resources: [hypervisors]
     verbs: [patch]
   {{- end }}
-  {{- if .Values.config.cloud }}
+  {{- if and .Values.config.cloud (not .Values.observe) }}
   - apiGroups: [kvm.cloud.sap]
     resources: [hypervisors]
     verbs: [create, patch, delete]

@@ -23,6 +23,7 @@ export class OfferScanner {
   #table = new NameTable();
   /** By a name's number: its place in the offer being read, or else left over from another. */
   readonly #places = new Int32Array(2 * limits.hosts);
+  readonly #figures = Buffer.alloc(32 * limits.hosts);
   /** No caller can foresee it. */
   readonly #secret = randomUUID();
 
@@ -70,7 +71,7 @@ export class OfferScanner {
     const start = cursor.at;
     const places: number[] = [];
     // The figures are gathered into a JSON list, so that the real parser judges and rounds them.
-    const figures = Buffer.allocUnsafe(32 * numbers.length);
+    const figures = this.#figures;
     let length = 0;
     cursor.mark("{");
     do {
