@@ -154,6 +154,7 @@ test("a failing sync keeps the figures, says so, and refuses nothing on them", a
 test("one provider that cannot be read makes only its host stale", async () => {
   const double = await startDouble();
   const [bad] = ["bad", "b", "c"].map((name) => double.state.addHost(name));
+  bad.state = "down";
   const berth = await startFollowing(double, { args: ["--cloud-stale-seconds", "2"] });
   double.intercept = ({ url }) =>
     url.pathname.includes(bad.provider.uuid) ? { status: 403 } : undefined;

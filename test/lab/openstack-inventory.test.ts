@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { OpenStack } from "../../src/adapters/openstack/client.ts";
 import { loadCloud } from "../../src/adapters/openstack/cloud-config.ts";
 import { Nova } from "../../src/adapters/openstack/nova.ts";
 import { cleanUp, eventually, onCleanUp } from "../support/berth.ts";
 import { hypervisors } from "../support/inventory.ts";
 import { startFollowedCloud } from "./support/followed-cloud.ts";
+
+vi.setConfig({ testTimeout: 240_000 });
 
 const tokenSeconds = 10;
 

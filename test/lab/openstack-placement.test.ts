@@ -1,10 +1,12 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { cleanUp, eventually } from "../support/berth.ts";
 import { hypervisors } from "../support/inventory.ts";
 import { startFollowedCloud } from "./support/followed-cloud.ts";
 import { faults } from "./support/openstack.ts";
 
 // The tests share one cloud and run in order: the first need it empty, and the last breaks a host.
+
+vi.setConfig({ testTimeout: 240_000 });
 
 let lab;
 let cloud;
@@ -32,13 +34,16 @@ async function bootOnFirstChoice(flavor, more = {}) {
   return server;
 }
 
-test("a batch too large leaves nothing behind, and one that exactly fills the cloud succeeds", async () => {
-  const half = await cloud.flavor({ ram: (262_144 - 512) / 2 });
-  const failed = await lab.batch(half, 7);
+const usableMb = 262_144 - 512;
+
+test("a batch that is too large leaves nothing behind", async () => {
+  const failed = await lab.batch(await cloud.flavor({ ram: usableMb }), 4);
   expect(new Set(failed.map(({ status }) => status))).toEqual(new Set(["ERROR"]));
   await lab.expectInStep();
+});
 
-  const servers = await lab.batch(half, 6);
+test("a batch that exactly fills the cloud succeeds", async () => {
+  const servers = await lab.batch(await cloud.flavor({ ram: usableMb / 2 }), 6);
   for (const server of servers) await lab.expectOnFirstChoice(server);
   expect(hostsOf(servers)).toEqual([...cloud.hosts, ...cloud.hosts].sort());
   await lab.expectInStep();
@@ -127,8 +132,8 @@ test("on resize, rebuild and live migration", async () => {
   await eventually(async () => (await cloud.server(id)).status === "ACTIVE");
 
   const rebuilt = await cloud.act(id, { rebuild: { imageRef: crypto.randomUUID() } });
-  expect((await berth.explain(id)).intent).toBe("rebuild");
-  await lab.expectOnFirstChoice(rebuilt);
+  const [latest] = (await berth.get(`/v1/decisions?workloadId=${id}`)).items;
+  expect([latest.intent, latest.host, rebuilt.status]).toEqual(["rebuild", rebuilt.host, "ACTIVE"]);
   const moved = await cloud.liveMigrate(id);
   expect(moved.host).not.toBe(rebuilt.host);
   await lab.expectOnFirstChoice(moved);

@@ -27,8 +27,8 @@ export class ClaimWatch {
   }
 
   /** The `touched` servers go first, and then those that have waited longest. */
-  async review(touched: ReadonlySet<string>, signal: AbortSignal, lingerMs = this.#parts.lingerMs) {
-    const madeBefore = Date.now() - lingerMs;
+  async review(touched: ReadonlySet<string>, signal: AbortSignal) {
+    const madeBefore = Date.now() - this.#parts.lingerMs;
     const isTouched = (claim: Claim) => touched.has(claim.workloadId);
     const turnOf = (claim: Claim) => (isTouched(claim) ? -1 : (this.#askedAt.get(claim) ?? 0));
     // A claim from any other caller has an id that Nova has never heard of.

@@ -81,7 +81,9 @@ export class Follower {
     const passed = async () => {
       while (this.#passes.ended < wanted) await once(this.#events, "pass", { signal });
     };
-    await Promise.allSettled([passed(), this.#parts.claims.review(new Set(), signal)]);
+    const looks = Promise.allSettled([passed(), this.#parts.claims.review(new Set(), signal)]);
+    // A call that waits for its turn does not heed the signal.
+    await Promise.race([looks, once(signal, "abort")]);
   }
 
   async #keepSyncing(signal: AbortSignal): Promise<void> {

@@ -28,7 +28,9 @@ export const closedHosts = closedBy(
   "filter_closed_hosts",
   "Drops a host that is closed for any cause: a condition, maintenance, a disabled service or deletion.",
   "judge",
-  (host) => host.closed,
+  // What Nova said of a service long ago is no ground against its own offer.
+  ({ isFromCaller, state, facts, closed }) =>
+    isFromCaller && state === "stale" && !facts.maintenance ? undefined : closed,
 );
 
 export const statusConditions = closedBy(
