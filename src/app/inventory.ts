@@ -1,4 +1,4 @@
-import { loadCloud } from "../adapters/openstack/cloud-config.ts";
+import type { Cloud } from "../adapters/openstack/cloud.ts";
 import type { Store } from "../adapters/store/store.ts";
 import type { Ledger } from "../core/ledger/ledger.ts";
 import { hypervisorKind } from "../core/resources/hypervisor.ts";
@@ -8,6 +8,7 @@ import type { Feed } from "../runtime/mirror.ts";
 import type { Settings } from "./settings.ts";
 
 type Parts = Readonly<{
+  cloud: Cloud | undefined;
   store: Store;
   ledger: Ledger<unknown>;
   feeds(): readonly Feed[];
@@ -19,7 +20,6 @@ export function assembleInventory(settings: Settings, { feeds, ...parts }: Parts
   if (settings.observe || settings.disable.includes("inventory")) return undefined;
   return new Inventory({
     ...parts,
-    cloud: settings.cloud === undefined ? undefined : loadCloud(settings.cloud),
     pace: { pollMs: settings.cloudPollSeconds * 1000, sweepMs: settings.cloudSweepSeconds * 1000 },
     staleMs: settings.cloudStaleSeconds * 1000,
     claimMs: settings.claimSeconds * 1000,

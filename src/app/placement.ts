@@ -64,8 +64,9 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
     now: () => performance.now(),
   });
   const overcommit = overcommitController(store, settings.overcommitMappings, log);
+  const cloud = settings.cloud === undefined ? undefined : loadCloud(settings.cloud);
   const { ledger } = vms;
-  const inventory = assembleInventory(settings, { store, ledger, feeds: () => feeds, log });
+  const inventory = assembleInventory(settings, { cloud, store, ledger, feeds: () => feeds, log });
   function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
     if (hypervisor) overcommit.notice(hypervisor);
     inventory?.notice(name, hypervisor);
@@ -77,7 +78,6 @@ export function assemblePlacement(settings: Settings, parts: Parts) {
   observe(schedulers, metrics, log);
 
   const readCall = novaReader(vms, settings);
-  const cloud = settings.cloud === undefined ? undefined : loadCloud(settings.cloud);
   const sources = assembleKnowledge({ store, namespace, cloud, metrics, log });
   const reconstructor = cloud && novaReconstructor({ cloud, scheduler: vms, readCall });
   const history = {

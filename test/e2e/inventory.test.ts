@@ -125,8 +125,9 @@ test("an agent's object takes the host over, keeps its figures and gets the rest
   expect(metadata.annotations["berth/status-owner"]).toBe("agent");
   expect(spec.allowedProjects).toEqual(["project"]);
   expect(status).toMatchObject({ capacity, traits: ["COMPUTE_NODE", "CUSTOM_GOLD"] });
-  expect(await berth.nova(aNovaRequest(["node1"], { vcpus: 32 }))).toEqual(["node1"]);
-  expect(await berth.nova(aNovaRequest(["node1"], { vcpus: 1 }))).toEqual([]);
+  // The agent's 8 CPUs at Nova's ratio of 4.
+  const offer = (vcpus) => berth.nova(aNovaRequest(["node1"], { vcpus }), "?dryRun=true");
+  expect([await offer(32), await offer(33)]).toEqual([["node1"], []]);
 });
 
 test("a failing sync keeps the figures, says so, and refuses nothing on them", async () => {
@@ -191,4 +192,15 @@ test("what an earlier run has read is not trusted", async () => {
     expect(reply.status).toBe(503);
     await berth.stop();
   }
+});
+
+test("an evacuated server is charged on both hosts, and is an instance of the new one", async () => {
+  const double = await startDouble();
+  const [old, next] = ["old", "next"].map((name) => double.state.addHost(name));
+  const server = double.state.addServer(next);
+  double.state.allocate(old.provider, server.id, { VCPU: 2, MEMORY_MB: 4096 });
+  const berth = await startFollowing(double);
+  const statusOf = async (name) => (await berth.hypervisor(name)).status;
+  expect(await statusOf("old")).toMatchObject({ allocation: { cpu: "2" }, numInstances: 0 });
+  expect(await statusOf("next")).toMatchObject({ allocation: { cpu: "2" }, numInstances: 1 });
 });
