@@ -45,6 +45,10 @@ function asPipeline({ filters, weighers, detectors, ...rest }) {
   return spec.type === "detector" ? { ...spec, detectors } : { ...spec, filters, weighers };
 }
 
+/** The filled-in step is called "text". Its params are beside the point here. */
+const steps = [{ name: "text", bind: () => ({ ok: true }) }];
+const admit = admission([{ name: "nova", filters: steps, weighers: steps, detectors: steps }]);
+
 describe.each(peers)("$file", ({ file, kind, spec }) => {
   const [version] = spec.versions;
 
@@ -64,7 +68,7 @@ describe.each(peers)("$file", ({ file, kind, spec }) => {
         metadata: { name: `${file.replace(/[^a-z0-9]/g, "-")}-${turn}` },
         spec: kind.kind === "Pipeline" ? asPipeline(spec) : spec,
       };
-      expect(admission([])(object).problems).toBeUndefined();
+      expect(admit(object).problems).toBeUndefined();
       const created = await cluster.store.create(kind, object);
       const stored = await cluster.store.replace(kind, { ...created, status }, "status");
       expect([stored.spec, stored.status]).toEqual([object.spec, status]);
