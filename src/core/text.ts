@@ -15,11 +15,6 @@ export function splitCommas(text: string): string[] {
     .filter(Boolean);
 }
 
-/** The runtime's one copy of a text, which it compares by address. Keys are kept that way. */
-export function interned(text: string): string {
-  return Object.keys({ [text]: true })[0] ?? text;
-}
-
 /** Marks that pasted text brings along, for which a YAML parser's own words point elsewhere. */
 export function pastingFault(fromLine: string): string | undefined {
   if (/^ *```/.test(fromLine)) return "this is a Markdown fence; remove the line";

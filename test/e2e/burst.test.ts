@@ -93,3 +93,14 @@ test("a burst of repeats takes the room once", async () => {
   expect((await request("second")).hosts).toEqual(["repeat-0"]);
   expect((await request("third")).hosts).toEqual([]);
 });
+
+test("one offer follows its hosts as others join and leave the fleet", async () => {
+  const server = await startBerth();
+  const fitting = () => server.nova(aNovaRequest({ a: 3, c: 2, d: 1 }), "?dryRun=true");
+  await server.apply(aHypervisor("c", { cpu: 1 }), aHypervisor("d"));
+  expect(await fitting()).toEqual(["d", "a"]);
+  await server.apply(aHypervisor("a"), aHypervisor("b", { cpu: 1 }));
+  expect(await fitting()).toEqual(["a", "d"]);
+  await server.call("DELETE", "/apis/kvm.cloud.sap/v1/hypervisors/b");
+  expect(await fitting()).toEqual(["a", "d"]);
+});

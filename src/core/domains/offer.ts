@@ -5,14 +5,16 @@ import { InvalidInput, quote } from "../problems.ts";
 
 /** Stands in a body for both `hosts` and `weights`, when they were read along with it. */
 export class ScannedOffer implements Offer {
-  readonly names: readonly string[];
-  readonly weights: readonly number[];
+  readonly names: Offer["names"];
+  readonly weights: Offer["weights"];
+  readonly indexesIn: Offer["indexesIn"];
   /** `hosts` as it was sent. */
   readonly entries: () => unknown;
 
-  constructor(names: readonly string[], weights: readonly number[], entries: () => unknown) {
+  constructor({ names, weights, indexesIn }: Offer, entries: () => unknown) {
     this.names = names;
     this.weights = weights;
+    this.indexesIn = indexesIn;
     this.entries = entries;
   }
 

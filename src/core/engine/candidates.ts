@@ -16,13 +16,14 @@ export function gatherCandidates<Facts>(
   const stranger = chargeHost(unknownHostReport("", blankFacts), [], [], outsider);
   const weights = scratch.column(offer.names.length);
   weights.set(offer.weights);
-  const hosts = offer.names.map((name) => {
-    const index = fleet.indexOf(name);
-    return (
-      (index === undefined ? undefined : fleet.hosts[index]) ??
-      hostRecord({ ...stranger, name }, stranger)
-    );
-  });
+  const { names } = offer;
+  const indexes = offer.indexesIn?.(fleet) ?? names.map((name) => fleet.indexOf(name) ?? -1);
+  const hosts = new Array<Host<Facts>>(names.length);
+  for (let at = 0; at < hosts.length; at++) {
+    const index = indexes[at] ?? -1;
+    const known = index < 0 ? undefined : fleet.hosts[index];
+    hosts[at] = known === undefined ? hostRecord(stranger, stranger, names[at]) : known;
+  }
   return { hosts, weights };
 }
 

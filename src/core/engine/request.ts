@@ -1,7 +1,13 @@
+import type { Fleet } from "../ledger/fleet.ts";
 import type { Accounting, Terms } from "./step.ts";
 
 /** The hosts that a caller offers: each once, in its order, with its weight for each. */
-export type Offer = Readonly<{ names: readonly string[]; weights: ArrayLike<number> }>;
+export type Offer = Readonly<{
+  names: readonly string[];
+  weights: ArrayLike<number>;
+  /** A quicker way than by name to each host's index in the fleet, or -1. */
+  indexesIn?(fleet: Pick<Fleet, "indexOf" | "edition">): ArrayLike<number>;
+}>;
 
 /**
  * - `claim`: holds room on the first host.

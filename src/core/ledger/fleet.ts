@@ -19,6 +19,8 @@ export interface Fleet<Facts = unknown> {
   readonly hosts: readonly Host<Facts>[];
   /** The host's place in `hosts`. */
   indexOf(name: string): number | undefined;
+  /** The same for as long as every host keeps its place. */
+  readonly edition: symbol;
   /** The workloads that the caller lists, and those that Berth itself placed in the group. */
   membersOf(groupId: string, listed: readonly string[]): readonly Member[];
   /** In the slots with this key: on one host, or on all. */

@@ -68,6 +68,7 @@ export type Host<Facts = unknown> = Identity<Facts> &
 export function hostRecord<Facts>(
   report: Omit<HostReport<Facts>, "used" | "cells">,
   room: Omit<Host<Facts>, keyof typeof report>,
+  name = report.name,
 ): Host<Facts> {
   return {
     state: report.state,
@@ -78,7 +79,7 @@ export function hostRecord<Facts>(
     freeBytes: room.freeBytes,
     freeOrdinaryBytes: room.freeOrdinaryBytes,
     openClaims: room.openClaims,
-    name: report.name,
+    name,
     closed: report.closed,
     zone: report.zone,
     traits: report.traits,

@@ -131,7 +131,7 @@ export class Ledger<Facts> {
 
   /** The fleet from one viewpoint. Only the hosts that look different from there are rebuilt. */
   view(viewpoint: Viewpoint = outsider): Fleet<Facts> {
-    const { hosts: shared, indexes } = this.#roster.inOrder();
+    const { hosts: shared, indexes, edition } = this.#roster.inOrder();
     let ownCopy: Host<Facts>[] | undefined;
     for (const name of this.#hostsAffectedBy(viewpoint)) {
       const index = indexes.get(name);
@@ -142,6 +142,7 @@ export class Ledger<Facts> {
     }
     return {
       hosts: ownCopy ?? shared,
+      edition,
       indexOf: (name) => indexes.get(name),
       membersOf: (groupId, listed) => this.#membersOf(groupId, listed),
       vacanciesFor: (key, host) => this.#vacanciesFor(key, host, viewpoint),

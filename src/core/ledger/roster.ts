@@ -4,19 +4,24 @@ import { type Host, hostRecord } from "./host.ts";
 /** Host records in one array, by name, so that a decision walks memory in order. */
 export class Roster<Facts> {
   readonly #hosts: Host<Facts>[] = [];
-  readonly #indexes = new Map<string, number>();
+  #indexes = new Map<string, number>();
   #sorted = true;
+  #edition = Symbol();
   #scattered = 0;
 
   /** Sorts when asked rather than on each change, as hosts arrive in their thousands. */
-  inOrder(): Readonly<{ hosts: readonly Host<Facts>[]; indexes: ReadonlyMap<string, number> }> {
+  inOrder(): Readonly<{
+    hosts: readonly Host<Facts>[];
+    indexes: ReadonlyMap<string, number>;
+    edition: symbol;
+  }> {
     if (!this.#sorted) {
       this.#hosts.sort((a, b) => compareText(a.name, b.name));
       for (const [index, host] of this.#hosts.entries()) this.#indexes.set(host.name, index);
       this.#sorted = true;
     }
     if (this.#scattered * 8 > this.#hosts.length) this.#gather();
-    return { hosts: this.#hosts, indexes: this.#indexes };
+    return { hosts: this.#hosts, indexes: this.#indexes, edition: this.#edition };
   }
 
   put(host: Host<Facts>): void {
@@ -26,6 +31,7 @@ export class Roster<Facts> {
       this.#hosts[index] = host;
       return;
     }
+    this.#edition = Symbol();
     const last = this.#hosts.at(-1);
     if (last && last.name > host.name) this.#sorted = false;
     this.#indexes.set(host.name, this.#hosts.push(host) - 1);
@@ -34,6 +40,7 @@ export class Roster<Facts> {
   delete(name: string): void {
     const index = this.#indexes.get(name);
     if (index === undefined) return;
+    this.#edition = Symbol();
     this.#indexes.delete(name);
     const last = this.#hosts.pop();
     if (!last || last.name === name) return;
@@ -42,9 +49,13 @@ export class Roster<Facts> {
     this.#sorted = false;
   }
 
-  /** A record lies wherever its update left it. Copies made in one go share few memory pages. */
+  /** Records and names lie wherever updates left them. Copies made in one go share few memory pages. */
   #gather(): void {
-    for (const [index, host] of this.#hosts.entries()) this.#hosts[index] = hostRecord(host, host);
+    const names = structuredClone(this.#hosts.map((host) => host.name));
+    this.#indexes = new Map(names.map((name, index) => [name, index]));
+    for (const [index, host] of this.#hosts.entries()) {
+      this.#hosts[index] = hostRecord(host, host, names[index]);
+    }
     this.#scattered = 0;
   }
 }

@@ -3,7 +3,7 @@ import { ScannedOffer } from "../../core/domains/offer.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import { JsonCursor } from "./json-cursor.ts";
-import { NameTable } from "./name-table.ts";
+import { maxNames, PhraseBook } from "./phrase-book.ts";
 
 type Span = Readonly<{ start: number; end: number }>;
 
@@ -14,21 +14,29 @@ const [hostsKey, weightsKey, hostKey, nodeKey] = [
   Buffer.from('"hypervisor_hostname"'),
 ];
 
+function readHost(cursor: JsonCursor): boolean {
+  if (!cursor.mark("{") || !cursor.key(hostKey) || !cursor.name()) return false;
+  if (cursor.mark(",") && !(cursor.key(nodeKey) && cursor.string())) return false;
+  return cursor.mark("}");
+}
+
+const readWeightKey = (cursor: JsonCursor) => cursor.name() && cursor.mark(":");
+
 /**
  * `hosts` and `weights` are nearly all of a scheduler call, and making objects and strings of them
  * costs as much as deciding. This reads their usual form from the bytes. It gives up on anything
  * else, faults included, and leaves that to the general parser.
  */
 export class OfferScanner {
-  #table = new NameTable();
+  #book = new PhraseBook();
   /** By a name's number: its place in the offer being read, or else left over from another. */
-  readonly #places = new Int32Array(2 * limits.hosts);
+  readonly #places = new Int32Array(maxNames);
   readonly #figures = Buffer.alloc(32 * limits.hosts);
   /** No caller can foresee it. */
   readonly #secret = randomUUID();
 
   scan(bytes: Buffer, parseRest: (json: string) => unknown): JsonObject | undefined {
-    if (this.#table.isFull) this.#table = new NameTable();
+    if (this.#book.isFull) this.#book = new PhraseBook();
     const hosts = this.#hosts(bytes);
     const weights = hosts && this.#weights(bytes, hosts.numbers);
     if (!hosts || !weights) return undefined;
@@ -42,9 +50,15 @@ export class OfferScanner {
     if (!isObject(body) || body.hosts !== standIn(hosts) || body.weights !== standIn(weights)) {
       return undefined;
     }
-    const names = hosts.numbers.map((number) => this.#table.names[number] ?? "");
-    const entries = () => JSON.parse(text(hosts.start, hosts.end));
-    const offer = new ScannedOffer(names, weights.values, entries);
+    const book = this.#book;
+    const offer = new ScannedOffer(
+      {
+        names: hosts.numbers.map((number) => book.names[number] ?? ""),
+        weights: weights.values,
+        indexesIn: (fleet) => book.indexesIn(fleet, hosts.numbers),
+      },
+      () => JSON.parse(text(hosts.start, hosts.end)),
+    );
     return { ...body, hosts: offer, weights: offer };
   }
 
@@ -55,12 +69,11 @@ export class OfferScanner {
     const numbers: number[] = [];
     cursor.mark("[");
     do {
-      if (!cursor.mark("{") || !cursor.key(hostKey) || !cursor.string()) return undefined;
-      const number = this.#table.numberOf(bytes, cursor.start, cursor.end);
-      if (number === undefined || numbers[this.#places[number] ?? 0] === number) return undefined;
+      const number = cursor.phrase(this.#book, "{", readHost);
+      if (number < 0 || numbers.length === limits.hosts) return undefined;
+      const place = this.#places[number] ?? 0;
+      if (place < numbers.length && numbers[place] === number) return undefined;
       this.#places[number] = numbers.push(number) - 1;
-      if (cursor.mark(",") && !(cursor.key(nodeKey) && cursor.string())) return undefined;
-      if (!cursor.mark("}") || numbers.length > limits.hosts) return undefined;
     } while (cursor.mark(","));
     return cursor.mark("]") ? { start, end: cursor.at, numbers } : undefined;
   }
@@ -75,17 +88,17 @@ export class OfferScanner {
     let length = 0;
     cursor.mark("{");
     do {
-      if (!cursor.string()) return undefined;
-      const number = this.#table.numberOf(bytes, cursor.start, cursor.end) ?? -1;
+      const number = cursor.phrase(this.#book, '"', readWeightKey);
       const place = this.#places[number] ?? 0;
-      if (numbers[place] !== number || !cursor.mark(":") || !cursor.number()) return undefined;
-      for (let at = cursor.start; at < cursor.end; at++) figures[length++] = bytes[at] ?? 0;
+      if (numbers[place] !== number) return undefined;
+      length = cursor.copyFigure(figures, length);
       figures[length++] = 0x2c;
       if (places.push(place) > numbers.length || length > figures.length) return undefined;
     } while (cursor.mark(","));
 
     const listed = attempt(() => JSON.parse(`[${figures.toString("latin1", 0, length - 1)}]`));
     if (!cursor.mark("}") || !Array.isArray(listed)) return undefined;
+    if (listed.length !== numbers.length) return undefined;
     const values: number[] = new Array(numbers.length).fill(Number.NaN);
     for (let at = 0; at < places.length; at++) values[places[at] ?? 0] = listed[at];
     return values.every(Number.isFinite) ? { start, end: cursor.at, values } : undefined;

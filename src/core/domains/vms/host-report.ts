@@ -21,7 +21,6 @@ import {
 } from "../../resources/hypervisor.ts";
 import { statusOwnerAnnotation } from "../../resources/kind.ts";
 import { shared, sharedSet } from "../../shared.ts";
-import { interned } from "../../text.ts";
 import { indexFacts, listFacts, traitsOf } from "./host-facts.ts";
 import { novaRatiosOf } from "./overcommit-mappings.ts";
 import type { VmHostFacts } from "./vm.ts";
@@ -48,7 +47,7 @@ export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
   const ratios = { ...impliedRatios(status), ...spec?.overcommit };
   const cells = reportedCells.map((cell) => ({ id: cell.cellID, ...extentOf(cell, ratios) }));
   return {
-    name: interned(metadata.annotations?.[novaAnnotations.host] || metadata.name),
+    name: metadata.annotations?.[novaAnnotations.host] || metadata.name,
     state: stateOf(status),
     ...likeness({
       listed: listFacts(hypervisor),
