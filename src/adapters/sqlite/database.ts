@@ -36,6 +36,7 @@ export class Database {
     this.exec(
       "pragma journal_mode = wal; pragma synchronous = normal; pragma wal_autocheckpoint = 4000",
     );
+    this.exec(`pragma cache_size = -${16 * 1024}`);
     this.exec(`pragma journal_size_limit = ${64 * 2 ** 20}`);
   }
 
