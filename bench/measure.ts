@@ -45,9 +45,14 @@ export async function repeated(count: number, inFlight: number, job: () => Promi
   return { latenciesMs, perSecond: (count * 1000) / (performance.now() - start) };
 }
 
-export async function cpuMsPerCall(server: Process, count: number, job: () => Promise<unknown>) {
+export async function cpuMsPerCall(
+  server: Process,
+  count: number,
+  job: () => Promise<unknown>,
+  inFlight = 1,
+) {
   const before = await usageOf(server);
-  const timing = await repeated(count, 1, job);
+  const timing = await repeated(count, inFlight, job);
   return { ...timing, cpuMs: ((await usageOf(server)).cpuMs - before.cpuMs) / count };
 }
 

@@ -5,6 +5,10 @@ import { startFloor, startLoaded, whileUpdating } from "./servers.ts";
 
 const rounds = 5;
 
+const conditions = [1, 8].flatMap((inFlight) =>
+  [0, 100].map((perSecond) => ({ inFlight, perSecond })),
+);
+
 /** One Nova call for a new VM. Throws unless most hosts come back. */
 export function novaCaller(url: string, hostCount: number) {
   const nextBody = novaBodies(hostCount);
@@ -17,25 +21,26 @@ export function novaCaller(url: string, hostCount: number) {
 export async function novaRoute() {
   const rows = [];
   for (const [hostCount, calls] of [
-    [1000, 500],
-    [10_000, 60],
+    [1000, 400],
+    [10_000, 48],
   ] as const) {
     const [floor, berth] = [await startFloor(), await startLoaded(hostCount)];
     const callFloor = novaCaller(floor.url, hostCount);
     const callBerth = novaCaller(berth.url, hostCount);
-    for (const call of [callFloor, callBerth]) await repeated(4 * calls, 1, call);
-    for (const perSecond of [0, 100]) {
+    for (const call of [callFloor, callBerth]) await repeated(5 * calls, 1, call);
+    for (const { inFlight, perSecond } of conditions) {
       const pairs: { floor: number; berth: number }[] = [];
       // Alternating rounds, so that whatever else the machine does falls on both.
       for (let round = 0; round < rounds; round++) {
-        const least = await cpuMsPerCall(floor, calls, callFloor);
+        const least = await cpuMsPerCall(floor, calls, callFloor, inFlight);
         const measured = await whileUpdating({ url: berth.url, hostCount, perSecond }, () =>
-          cpuMsPerCall(berth, calls, callBerth),
+          cpuMsPerCall(berth, calls, callBerth, inFlight),
         );
         pairs.push({ floor: least.cpuMs, berth: measured.cpuMs });
       }
       rows.push({
         "Offered hosts": hostCount,
+        "In flight": inFlight,
         "Host updates/s": perSecond,
         "Floor, CPU ms": median(pairs.map((it) => it.floor)),
         "Berth, CPU ms": median(pairs.map((it) => it.berth)),
