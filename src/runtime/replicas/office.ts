@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { type Journal, Superseded } from "../../adapters/journal/journal.ts";
 import { messageOf } from "../../core/problems.ts";
 import type { Log } from "../log.ts";
@@ -62,6 +63,7 @@ export class Office {
    */
   async #serveTerm(election: Election | undefined, signal: AbortSignal): Promise<void> {
     const { journal, writer, feeds, schedulers, duties, log } = this.#estate;
+    setMaxListeners(0, signal);
     await writer.reset();
     // A tenure that ran out meanwhile must not take the journal from its successor.
     if (signal.aborted || (election && !election.tenure?.isOurs)) return;
@@ -70,6 +72,7 @@ export class Office {
     if (signal.aborted) return;
 
     const end = new AbortController();
+    setMaxListeners(0, end.signal);
     let running: Promise<unknown>[] = [];
     try {
       for (const scheduler of schedulers) await scheduler.open(journal);
