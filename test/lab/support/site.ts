@@ -51,6 +51,15 @@ export async function startSite() {
   const releases = [];
   let serial = 0;
 
+  // An API server that is starting denies everything until it has loaded the roles.
+  const startups = [];
+  const isInStartup = (time) => startups.some(([from, to]) => time >= from && time <= to);
+  async function restartApiServer(whileDown?) {
+    const from = Date.now();
+    await cluster.restartApiServer(whileDown);
+    startups.push([from, Date.now()]);
+  }
+
   /** Installs the chart in a new namespace, beside these Secrets. */
   async function install(values = {}, { secrets = {} } = {}) {
     const name = `berth-${++serial}`;
@@ -90,6 +99,7 @@ export async function startSite() {
           .split("\n")
           .filter((line) => line.includes(`"system:serviceaccount:${name}:`) && line.endsWith("}"))
           .map((line) => JSON.parse(line))
+          .filter((call) => !isInStartup(Date.parse(call.requestReceivedTimestamp)))
           .map(({ verb, objectRef, responseStatus, annotations }) => ({
             verb,
             resource: [objectRef?.resource, objectRef?.subresource].filter(Boolean).join("/"),
@@ -131,7 +141,7 @@ export async function startSite() {
 
   return {
     ...cluster,
-    ...{ install, create, reset, crds },
+    ...{ install, create, reset, crds, restartApiServer },
     render: (values: object) => withChart(["template", "berth"], values),
     get: (kind: string, name: string) => store.get({ kind: kindCalled(kind), name }),
     list: async (kind: string) => (await store.list(kindCalled(kind))).items,
