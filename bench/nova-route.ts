@@ -1,7 +1,7 @@
 import { cleanUp } from "../test/support/berth.ts";
 import { novaBodies } from "./fleet.ts";
 import { cpuMsPerCall, median, printTable, repeated, send } from "./measure.ts";
-import { startFloor, startLoaded, whileUpdating } from "./servers.ts";
+import { startFloor, startLoaded, updateHost, whileUpdating } from "./servers.ts";
 
 const rounds = 5;
 
@@ -27,6 +27,7 @@ export async function novaRoute() {
     const [floor, berth] = [await startFloor(), await startLoaded(hostCount)];
     const callFloor = novaCaller(floor.url, hostCount);
     const callBerth = novaCaller(berth.url, hostCount);
+    await repeated(3000, 4, () => updateHost(berth.url, hostCount));
     for (const call of [callFloor, callBerth]) await repeated(5 * calls, 1, call);
     for (const { inFlight, perSecond } of conditions) {
       const pairs: { floor: number; berth: number }[] = [];

@@ -29,6 +29,14 @@ export async function startLoaded(
 
 let updates = 0;
 
+/** The next host reports a change, as its agent would. */
+export function updateHost(url: string, hostCount: number) {
+  const index = (++updates * 7919) % hostCount;
+  const { status } = benchHost(index, vmsPerHost, Math.ceil(updates / hostCount));
+  const path = `/apis/kvm.cloud.sap/v1/hypervisors/${hostName(index)}/status`;
+  return send("PATCH", url + path, JSON.stringify({ status }));
+}
+
 /** Runs work while hosts report at a steady rate, as agents would. */
 export async function whileUpdating<T>(
   { url, hostCount, perSecond }: { url: string; hostCount: number; perSecond: number },
@@ -40,10 +48,7 @@ export async function whileUpdating<T>(
     const writes: Promise<unknown>[] = [];
     while (!isDone) {
       while (writes.length < ((performance.now() - start) * perSecond) / 1000) {
-        const index = (++updates * 7919) % hostCount;
-        const { status } = benchHost(index, vmsPerHost, Math.ceil(updates / hostCount));
-        const path = `/apis/kvm.cloud.sap/v1/hypervisors/${hostName(index)}/status`;
-        writes.push(send("PATCH", url + path, JSON.stringify({ status })));
+        writes.push(updateHost(url, hostCount));
       }
       await sleep(5);
     }
