@@ -1,4 +1,5 @@
 import { GiB } from "../../core/quantity.ts";
+import { seeded } from "../../core/random.ts";
 import { type HostModel, SimulatedHost } from "./simulated-host.ts";
 
 const traits = ["HW_CPU_X86_AVX2", "COMPUTE_NET_VIRTIO_PACKED"];
@@ -35,15 +36,6 @@ const flavors = [
   [8, 64],
   [16, 64],
 ].map(([cpu = 0, gib = 0]) => ({ cpu, memory: gib * GiB }));
-
-/** The Park-Miller generator: the demo shows the same fleet every time. */
-function seeded(seed: number): () => number {
-  let state = seed;
-  return () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-}
 
 /** Three zones of four models, from a third full to nearly full, with a few in maintenance. */
 export function demoFleet(): SimulatedHost[] {
