@@ -20,7 +20,7 @@ import { adviceOn } from "../runtime/cli/connection.ts";
 import { complain, showProgress } from "../runtime/cli/terminal.ts";
 import { version } from "../runtime/version.ts";
 import { demoCommand } from "./demo/command.ts";
-import { vmDomainWith } from "./plugins.ts";
+import { loadDomains } from "./domains.ts";
 import { serveCommand } from "./serve-command.ts";
 
 const program = new Command("berth")
@@ -35,7 +35,7 @@ for (const command of [
   applyCommand(),
   getCommand(),
   deleteCommand(),
-  validateCommand(async (plugins) => admission([await vmDomainWith(plugins)])),
+  validateCommand(async (plugins) => admission(Object.values(await loadDomains(plugins)))),
   crdsCommand(),
   placeCommand(),
   releaseCommand(),

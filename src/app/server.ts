@@ -1,4 +1,5 @@
 import { readText } from "../adapters/files.ts";
+import { loadCloud } from "../adapters/openstack/cloud-config.ts";
 import type { Store } from "../adapters/store/store.ts";
 import { settling } from "../adapters/store/store-views.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
@@ -10,16 +11,17 @@ import type { Log } from "../runtime/log.ts";
 import { Metrics } from "../runtime/metrics.ts";
 import type { Feed } from "../runtime/mirror.ts";
 import { type Duty, Office } from "../runtime/replicas/office.ts";
+import { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
 import { keepPruning } from "../runtime/scheduler/pruning.ts";
 import type { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { pause } from "../runtime/timing.ts";
 import { accessControl } from "./access.ts";
 import { openBackend } from "./backend.ts";
+import { loadDomains } from "./domains.ts";
+import { assembleFeatures } from "./features.ts";
 import { healthRoutes } from "./health-routes.ts";
-import { assemblePlacement } from "./placement.ts";
-import { vmDomainWith } from "./plugins.ts";
 import { Replica } from "./replica.ts";
-import { controllerNames, type Settings } from "./settings.ts";
+import type { Settings } from "./settings.ts";
 import type { Tokens } from "./tokens.ts";
 import { startWebhook } from "./webhook.ts";
 
@@ -49,8 +51,8 @@ export async function startServer(settings: Settings, tokens: Tokens, log: Log):
 async function assemble(settings: Settings, tokens: Tokens, log: Log, cleanup: Cleanup) {
   const authorize = accessControl(settings, tokens);
   const tls = readTls(settings);
-  const domain = await vmDomainWith(settings.plugins);
-  const admit = admission([domain]);
+  const domains = await loadDomains(settings.plugins);
+  const admit = admission(Object.values(domains));
   const metrics = new Metrics(settings.metricsPrefix);
   const backend = await openBackend(settings, cleanup);
   const { mode, store, journal, namespace, ballotBox } = backend;
@@ -62,16 +64,16 @@ async function assemble(settings: Settings, tokens: Tokens, log: Log, cleanup: C
     if (replica && !replica.isLeading) return replica.vacancy ?? "this replica does not lead";
     return office.problem ?? lostFeed(feeds);
   };
-  const placement = assemblePlacement(settings, { ...backend, domain, obstacle, metrics, log });
-  const { vms, feeds, controllers } = placement;
+  const cloud = settings.cloud === undefined ? undefined : loadCloud(settings.cloud);
+  const writer = new JournalWriter(journal, log);
+  const site = { ...backend, settings, cloud, writer, obstacle, metrics, log };
+  const features = assembleFeatures(site, domains);
+  const { vms, schedulers, feeds } = features;
   const duties: Duty[] = [
     (signal) => keepPruning(journal, settings, log, signal),
-    ...placement.watches,
-    ...controllerNames
-      .filter((name) => mode !== "observing" && !settings.disable.includes(name))
-      .map((name) => controllers[name]),
+    ...features.duties,
   ];
-  const office = new Office({ ...placement, journal, duties, log });
+  const office = new Office({ journal, writer, feeds, schedulers, duties, log });
   const problem = () => (replica && !replica.isLeading ? replica.vacancy : vms.problem);
   metrics.gauge({ name: "leader", help: "1 on the replica that leads.", labels: [] }, () => [
     [{}, replica?.isLeading === false ? 0 : 1],
@@ -79,7 +81,7 @@ async function assemble(settings: Settings, tokens: Tokens, log: Log, cleanup: C
 
   const routes = [
     ...healthRoutes(problem, metrics),
-    ...placement.routes,
+    ...features.routes,
     ...resourceRoutes({
       store: mode === "embedded" ? store : readingOwnWrites(store, feeds),
       admit,
@@ -116,9 +118,12 @@ function lostFeed(feeds: readonly Feed[]): string | undefined {
 
 /** So that a placement straight after `apply` knows what was applied, as it does when embedded. */
 function readingOwnWrites(store: Store, feeds: readonly Feed[]): Store {
-  return settling(store, async (kind, written) =>
-    feeds.find((feed) => feed.kind === kind)?.caughtUpWith(written, AbortSignal.timeout(2000)),
-  );
+  return settling(store, (kind, written) => {
+    const following = feeds.filter((feed) => feed.kind === kind);
+    return Promise.all(
+      following.map((feed) => feed.caughtUpWith(written, AbortSignal.timeout(2000))),
+    );
+  });
 }
 
 function readTls({ tlsCert, tlsKey }: Settings) {

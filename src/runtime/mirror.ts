@@ -1,14 +1,14 @@
 import { EventEmitter, once } from "node:events";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { hasReason } from "../adapters/store/api-error.ts";
-import { type Change, pagesOf, type Store } from "../adapters/store/store.ts";
+import { type Change, keyOf, pagesOf, type Store } from "../adapters/store/store.ts";
 import { check, describeProblem, messageOf } from "../core/problems.ts";
 import type { Kind, KindName, Resource } from "../core/resources/kind.ts";
 import type { Log } from "./log.ts";
 import { backoffMs, pause } from "./timing.ts";
 
-/** Gets an object whenever it changes, and nothing once it is gone. */
-export type Consumer<T> = (name: string, object: T | undefined) => void;
+/** Gets an object whenever it changes, and nothing once it is gone. The key is `keyOf` it. */
+export type Consumer<T> = (key: string, object: T | undefined) => void;
 
 export type MirrorStatus = Readonly<{
   kind: string;
@@ -99,8 +99,8 @@ export class Mirror<T> {
 
   /** Resolves once the consumer has had this version of the object, or a later one. */
   caughtUpWith({ metadata }: Resource, signal: AbortSignal): Promise<void> {
-    const { name, resourceVersion } = metadata;
-    return this.#until(() => Number(this.#versions.get(name)) >= Number(resourceVersion), signal);
+    const version = () => Number(this.#versions.get(keyOf(metadata)));
+    return this.#until(() => version() >= Number(metadata.resourceVersion), signal);
   }
 
   async #until(isReached: () => boolean, signal: AbortSignal): Promise<void> {
@@ -160,7 +160,7 @@ export class Mirror<T> {
     for await (const page of pagesOf(this.#store, this.kind, { limit: 200, namespace })) {
       version ||= page.resourceVersion;
       for (const object of page.items) {
-        missing.delete(object.metadata.name);
+        missing.delete(keyOf(object.metadata));
         this.#take(object);
       }
       await yieldToOthers();
@@ -174,13 +174,14 @@ export class Mirror<T> {
   #apply({ type, object }: Change): void {
     const { namespace } = this.#options;
     if (namespace && object.metadata.namespace !== namespace) return;
-    if (type === "DELETED") this.#drop(object.metadata.name);
+    if (type === "DELETED") this.#drop(keyOf(object.metadata));
     else this.#take(object);
     this.#progress.emit("step");
   }
 
   #take(object: Resource): void {
-    const { name, resourceVersion } = object.metadata;
+    const name = keyOf(object.metadata);
+    const { resourceVersion } = object.metadata;
     if (this.#versions.get(name) === resourceVersion) return;
     this.#versions.set(name, resourceVersion);
     this.#lastChange = Date.now();

@@ -56,6 +56,20 @@ export function refOf(kind: KindName, { metadata }: Resource): Ref {
   return { kind, name: metadata.name, namespace: metadata.namespace };
 }
 
+/** Tells an object from all others of its kind: `namespace/name`, or its name if it has none. */
+export function keyOf({ name, namespace }: Pick<Ref, "name" | "namespace">): string {
+  return namespace ? `${namespace}/${name}` : name;
+}
+
+export function refAt(kind: KindName, key: string): Ref {
+  const slash = key.indexOf("/");
+  return {
+    kind,
+    name: key.slice(slash + 1),
+    namespace: slash < 0 ? undefined : key.slice(0, slash),
+  };
+}
+
 /** Every page of a list. */
 export async function* pagesOf(
   store: Pick<Store, "list">,

@@ -25,6 +25,8 @@ export type Pipeline<T extends Terms> = Readonly<{
   brokenWeighers: readonly BrokenStep[];
 }>;
 
+export type PipelineHealth = Pick<Pipeline<Terms>, "brokenFilters" | "brokenWeighers">;
+
 export function compilePipeline<T extends Terms>(
   name: string,
   spec: PipelineSpec,

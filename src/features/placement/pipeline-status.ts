@@ -1,7 +1,5 @@
 import type { Store } from "../../adapters/store/store.ts";
-import type { StepCatalog } from "../../core/engine/domain.ts";
-import { type BrokenStep, compilePipeline } from "../../core/engine/pipeline.ts";
-import type { Terms } from "../../core/engine/step.ts";
+import type { BrokenStep, PipelineHealth } from "../../core/engine/pipeline.ts";
 import { sameJson } from "../../core/json.ts";
 import { describeProblem } from "../../core/problems.ts";
 import { type Condition, withConditions } from "../../core/resources/fields.ts";
@@ -9,8 +7,7 @@ import { pipelineKind } from "../../core/resources/pipeline.ts";
 import type { Log } from "../../runtime/log.ts";
 import { Mirror } from "../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
-
-type Health = Readonly<Record<"brokenFilters" | "brokenWeighers", readonly BrokenStep[]>>;
+import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
 
 function condition(type: string, good: string, bad: string, faults: readonly BrokenStep[]) {
   const message = faults.flatMap((step) => step.problems.map(describeProblem)).join("; ");
@@ -18,7 +15,7 @@ function condition(type: string, good: string, bad: string, faults: readonly Bro
   return { type, status: isGood ? "True" : "False", reason: isGood ? good : bad, message } as const;
 }
 
-export function conditionsOf({ brokenFilters, brokenWeighers }: Health): Condition[] {
+export function conditionsOf({ brokenFilters, brokenWeighers }: PipelineHealth): Condition[] {
   const broken = [...brokenFilters, ...brokenWeighers];
   const unready = brokenFilters.length > 0 ? "PipelineInitFailed" : "SomeStepsNotReady";
   const unknown = broken.filter((step) => step.problems.some(({ path }) => path.endsWith(".name")));
@@ -29,20 +26,21 @@ export function conditionsOf({ brokenFilters, brokenWeighers }: Health): Conditi
   ];
 }
 
-/** Keeps the conditions of one domain's Pipelines true. */
-export async function reportPipelines<T extends Terms>(
+/** Keeps the conditions of these schedulers' Pipelines true. */
+export async function reportPipelines(
   { store, log }: Readonly<{ store: Store; log: Log }>,
-  domain: StepCatalog<T> & Readonly<{ name: string }>,
+  schedulers: readonly AnyScheduler[],
   signal: AbortSignal,
 ): Promise<void> {
   async function reconcile(name: string) {
     const ref = { kind: pipelineKind, name };
     const pipeline = pipelineKind.schema.safeParse(await store.get(ref)).data;
-    if (pipeline?.spec.schedulingDomain !== domain.name) return;
+    const scheduler = schedulers.find((it) => it.domain.name === pipeline?.spec.schedulingDomain);
+    if (!pipeline || !scheduler) return;
     const { metadata, spec, status } = pipeline;
     // Nothing here runs detectors, so nothing may call them ready.
     if (spec.type === "detector") return;
-    const wanted = conditionsOf(compilePipeline(name, spec, domain)).map((it) => ({
+    const wanted = conditionsOf(scheduler.pipelines.healthOf(spec)).map((it) => ({
       ...it,
       observedGeneration: metadata.generation,
     }));

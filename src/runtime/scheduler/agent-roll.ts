@@ -1,5 +1,6 @@
 import type { Store } from "../../adapters/store/store.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
+import type { Resource } from "../../core/resources/kind.ts";
 import { hostOfHeartbeat, leaseKind } from "../../core/resources/lease.ts";
 import type { Log } from "../log.ts";
 import { Mirror } from "../mirror.ts";
@@ -62,8 +63,8 @@ export class AgentRoll {
   /** Follows the heartbeats, of one namespace or of all, until the signal aborts. */
   async listen(store: Store, namespace: string | undefined, signal: AbortSignal): Promise<void> {
     const { log, silenceMs } = this.#parts;
-    const onLease = (name: string, lease: unknown) =>
-      lease && this.hear(hostOfHeartbeat(name) ?? "");
+    const onLease = (_key: string, lease: Resource | undefined) =>
+      lease && this.hear(hostOfHeartbeat(lease.metadata.name) ?? "");
     const leases = new Mirror(store, leaseKind, onLease, log, { namespace });
     this.forgive();
     await leases.start(signal);

@@ -1,6 +1,6 @@
 import { ApiError } from "../../adapters/store/api-error.ts";
 import type { Domain } from "../../core/engine/domain.ts";
-import { compilePipeline, type Pipeline } from "../../core/engine/pipeline.ts";
+import { compilePipeline, type Pipeline, type PipelineHealth } from "../../core/engine/pipeline.ts";
 import type { Terms } from "../../core/engine/step.ts";
 import { describeProblem, InvalidInput, unknownName } from "../../core/problems.ts";
 import type { PipelineSpec } from "../../core/resources/pipeline.ts";
@@ -32,6 +32,11 @@ export class PipelineBook<T extends Terms> {
     } else {
       this.#stored.delete(name);
     }
+  }
+
+  /** What would be wrong with such a pipeline. */
+  healthOf(spec: PipelineSpec): PipelineHealth {
+    return compilePipeline("", spec, this.#domain);
   }
 
   find(name: string): Pipeline<T> | undefined {

@@ -236,5 +236,5 @@ export type AnyScheduler = EventEmitter<Events> &
   Readonly<{
     domain: Readonly<{ name: SchedulingDomain }>;
     ledger: Pick<Ledger<unknown>, "hosts" | "claims" | "view">;
-    pipelines: Pick<PipelineBook<Terms>, "states">;
+    pipelines: Pick<PipelineBook<Terms>, "states" | "set" | "healthOf">;
   }>;

@@ -2,19 +2,17 @@ import type { Store } from "../../adapters/store/store.ts";
 import { hostReportOf } from "../../core/domains/vms/host-report.ts";
 import type { VmKnowledgeBase } from "../../core/domains/vms/knowledge.ts";
 import { slotOf } from "../../core/domains/vms/slots.ts";
-import type { VmTerms } from "../../core/domains/vms/vm.ts";
+import type { VmHostFacts } from "../../core/domains/vms/vm.ts";
 import type { HostReport } from "../../core/ledger/host.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
 import { MultiMap } from "../../core/multimap.ts";
 import { type Hypervisor, hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Kind, statusOwnerAnnotation } from "../../core/resources/kind.ts";
-import { pipelineKind } from "../../core/resources/pipeline.ts";
 import { committedResourceKind, projectQuotaKind } from "../../core/resources/quota.ts";
 import { reservationKind } from "../../core/resources/reservation.ts";
 import type { Log } from "../log.ts";
 import { type Consumer, type Feed, Mirror } from "../mirror.ts";
 import type { AgentRoll } from "./agent-roll.ts";
-import type { Scheduler } from "./scheduler.ts";
 
 type Listeners = Readonly<{
   knowledge: VmKnowledgeBase;
@@ -44,7 +42,7 @@ function byHostName<Facts>(ledger: Ledger<Facts>) {
 /** The resources that the VM scheduler follows, each into its place. */
 export function vmFeeds(
   store: Store,
-  { ledger, pipelines }: Scheduler<VmTerms>,
+  ledger: Ledger<VmHostFacts>,
   { knowledge, agents, onHypervisor }: Listeners,
   log: Log,
 ): Feed[] {
@@ -64,7 +62,6 @@ export function vmFeeds(
       if (slot) ledger.putSlot(slot);
       else ledger.deleteSlot(name);
     }),
-    feed(pipelineKind, (name, pipeline) => pipelines.set(name, pipeline?.spec)),
     feed(committedResourceKind, (name, commitment) => knowledge.setCommitment(name, commitment)),
     feed(projectQuotaKind, (name, quota) => knowledge.setQuota(name, quota)),
   ];

@@ -1,0 +1,39 @@
+import type { Cloud } from "../adapters/openstack/cloud.ts";
+import type { Route } from "../runtime/http/route.ts";
+import type { Log } from "../runtime/log.ts";
+import type { Metrics } from "../runtime/metrics.ts";
+import type { Feed } from "../runtime/mirror.ts";
+import type { Duty } from "../runtime/replicas/office.ts";
+import type { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
+import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
+import type { Backend } from "./backend.ts";
+import type { ControllerName, Settings } from "./settings.ts";
+
+/** What every feature is built on. */
+export type Site = Backend &
+  Readonly<{
+    settings: Settings;
+    cloud: Cloud | undefined;
+    writer: JournalWriter;
+    /** What keeps the whole server from answering. */
+    obstacle(): string | undefined;
+    metrics: Metrics;
+    log: Log;
+  }>;
+
+/** What one feature adds to the server. */
+export type Assembly = Readonly<{
+  /** Each gets its Pipelines, a place in the status and the metrics, and `explain`. */
+  schedulers?: readonly AnyScheduler[];
+  /** Every replica follows these, and none answers before all are in. */
+  feeds?: readonly Feed[];
+  /** The leader runs these, unless they are disabled or the server only observes. */
+  controllers?: Readonly<Partial<Record<ControllerName, Duty>>>;
+  /** These write nothing to the store, so the leader runs them in every mode. */
+  watches?: readonly Duty[];
+  routes?: readonly Route[];
+}>;
+
+export function isRunning({ mode, settings }: Site, controller: ControllerName): boolean {
+  return mode !== "observing" && !settings.disable.includes(controller);
+}

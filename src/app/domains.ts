@@ -1,0 +1,9 @@
+import type { Offering } from "../features/admission/pipeline-rules.ts";
+import { vmDomainWith } from "./plugins.ts";
+
+/** Every domain that this program schedules, with the steps of these plugins. */
+export async function loadDomains(plugins: readonly string[]) {
+  return { vms: await vmDomainWith(plugins) } satisfies Record<string, Offering>;
+}
+
+export type Domains = Awaited<ReturnType<typeof loadDomains>>;

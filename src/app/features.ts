@@ -1,0 +1,54 @@
+import { pipelineKind } from "../core/resources/pipeline.ts";
+import { decisionRoutes } from "../features/placement/decision-routes.ts";
+import { reportPipelines } from "../features/placement/pipeline-status.ts";
+import { statusRoute } from "../features/placement/status.ts";
+import { observe } from "../features/placement/telemetry.ts";
+import { shadowReportRoute } from "../features/shadow/report-route.ts";
+import { type Feed, Mirror } from "../runtime/mirror.ts";
+import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
+import { type Assembly, isRunning, type Site } from "./assembly.ts";
+import type { Domains } from "./domains.ts";
+import { assembleKnowledge } from "./knowledge.ts";
+import { controllerNames } from "./settings.ts";
+import { assembleVms } from "./vms.ts";
+
+/** Every feature of the server, and what their schedulers have in common. */
+export function assembleFeatures(site: Site, domains: Domains) {
+  const knowledge = assembleKnowledge(site);
+  const vms = assembleVms(site, domains.vms);
+  const features: Assembly[] = [vms, knowledge];
+
+  const { mode, namespace, journal, metrics, log } = site;
+  const schedulers = features.flatMap((it) => it.schedulers ?? []);
+  const feeds = [...features.flatMap((it) => it.feeds ?? []), pipelineFeed(site, schedulers)];
+  observe(schedulers, metrics, log);
+  const about = { mode, shadow: vms.isShadow, namespace };
+  features.push({
+    controllers: { "pipeline-status": (signal) => reportPipelines(site, schedulers, signal) },
+    routes: [
+      shadowReportRoute(journal),
+      ...decisionRoutes(journal, schedulers, vms.reconstructor),
+      statusRoute({ ...about, feeds: [...feeds, vms.inventory], schedulers }),
+    ],
+  });
+
+  const running = controllerNames.filter((name) => isRunning(site, name));
+  const duties = features.flatMap(({ watches = [], controllers = {} }) => [
+    ...watches,
+    ...running.flatMap((name) => controllers[name] ?? []),
+  ]);
+  const routes = features.flatMap((it) => it.routes ?? []);
+  return { vms: vms.scheduler, schedulers, feeds, duties, routes };
+}
+
+function pipelineFeed({ store, log }: Site, schedulers: readonly AnyScheduler[]): Feed {
+  return new Mirror(
+    store,
+    pipelineKind,
+    (name, pipeline) => {
+      for (const { pipelines } of schedulers) pipelines.set(name, pipeline?.spec);
+    },
+    log,
+    { optional: true },
+  );
+}

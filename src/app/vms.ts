@@ -1,0 +1,71 @@
+import { VmKnowledgeBase } from "../core/domains/vms/knowledge.ts";
+import type { VmTerms } from "../core/domains/vms/vm.ts";
+import type { Domain } from "../core/engine/domain.ts";
+import type { Hypervisor } from "../core/resources/hypervisor.ts";
+import { overcommitController } from "../features/discovery/overcommit-controller.ts";
+import { runDecisionObjects } from "../features/placement/decision-objects.ts";
+import { keepHistories } from "../features/placement/history-objects.ts";
+import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
+import { novaReconstructor } from "../features/reconstruction/reconstruct.ts";
+import type { Feed } from "../runtime/mirror.ts";
+import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
+import { Scheduler } from "../runtime/scheduler/scheduler.ts";
+import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
+import type { Assembly, Site } from "./assembly.ts";
+import { assembleInventory } from "./inventory.ts";
+import { assembleShadow } from "./shadow.ts";
+
+/** The VM scheduler, with what feeds it, its routes and its controllers. */
+export function assembleVms(site: Site, domain: Domain<VmTerms>) {
+  const { settings, mode, namespace, store, journal, cloud, writer, log } = site;
+  const knowledge = new VmKnowledgeBase();
+  const scheduler = new Scheduler({
+    domain,
+    knowledge,
+    writer,
+    claimMs: settings.claimSeconds * 1000,
+    obstacle: (): string | undefined => site.obstacle() ?? inventory?.obstacle,
+    blindSpot: (): string | undefined =>
+      agents.areAllSilent ? "every agent is silent" : undefined,
+    secondLook: cloud
+      ? async (offered): Promise<string | undefined> => inventory?.secondLook(offered)
+      : undefined,
+    now: Date.now,
+  });
+  const { ledger } = scheduler;
+  const silenceMs = settings.silenceSeconds * 1000;
+  const agents = new AgentRoll({ ledger, silenceMs, log, now: () => performance.now() });
+  const overcommit = overcommitController(store, settings.overcommitMappings, log);
+  const inventory = assembleInventory(settings, { cloud, store, ledger, feeds: () => feeds, log });
+  function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
+    if (hypervisor) overcommit.notice(hypervisor);
+    inventory?.notice(name, hypervisor);
+  }
+  const feeds: Feed[] = vmFeeds(store, ledger, { knowledge, agents, onHypervisor }, log);
+  const shadow = assembleShadow(settings, store, scheduler, log);
+  if (shadow) feeds.push(shadow.feed);
+
+  const readCall = novaReader(scheduler, settings);
+  const history = {
+    isOnByDefault: settings.history,
+    keepMs: settings.historySeconds * 1000,
+    withEvents: mode === "kubernetes",
+  };
+  const assembly: Assembly = {
+    schedulers: [scheduler],
+    feeds,
+    controllers: {
+      decisions: (signal) =>
+        runDecisionObjects({ store, journal, scheduler, readCall, log }, signal),
+      histories: (signal) => keepHistories({ store, scheduler, log, ...history }, signal),
+      overcommit: overcommit.run,
+      inventory: async (signal) => inventory?.run(signal),
+    },
+    watches: [
+      (signal) => agents.listen(store, mode === "embedded" ? undefined : namespace, signal),
+    ],
+    routes: vmRoutes(scheduler, readCall, shadow?.mode),
+  };
+  const reconstructor = cloud && novaReconstructor({ cloud, scheduler, readCall });
+  return { ...assembly, scheduler, inventory, reconstructor, isShadow: shadow !== undefined };
+}
