@@ -14,7 +14,7 @@ import { eventually, root, run } from "../../support/berth.ts";
 /** Each conda-forge package, with the programs that the lab takes from it. */
 const packages = {
   etcd: ["etcd"],
-  "kubernetes-server=1.34": ["kube-apiserver"],
+  "kubernetes-server=1.34": ["kube-apiserver", "kube-scheduler", "kube-controller-manager"],
   "kubernetes-client=1.34": ["kubectl"],
   "kubernetes-helm": ["helm"],
   openssl: ["openssl"],
