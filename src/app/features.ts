@@ -10,19 +10,21 @@ import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { Domains } from "./domains.ts";
 import { assembleKnowledge } from "./knowledge.ts";
 import { controllerNames } from "./settings.ts";
+import { assembleShadow } from "./shadow.ts";
 import { assembleVms } from "./vms.ts";
 
 /** Every feature of the server, and what their schedulers have in common. */
 export function assembleFeatures(site: Site, domains: Domains) {
   const knowledge = assembleKnowledge(site);
-  const vms = assembleVms(site, domains.vms);
-  const features: Assembly[] = [vms, knowledge];
+  const shadow = assembleShadow(site);
+  const vms = assembleVms(site, domains.vms, shadow);
+  const features: Assembly[] = [vms, shadow ?? {}, knowledge];
 
   const { mode, namespace, journal, metrics, log } = site;
   const schedulers = features.flatMap((it) => it.schedulers ?? []);
   const feeds = [...features.flatMap((it) => it.feeds ?? []), pipelineFeed(site, schedulers)];
   observe(schedulers, metrics, log);
-  const about = { mode, shadow: vms.isShadow, namespace };
+  const about = { mode, shadow: shadow !== undefined, namespace };
   features.push({
     controllers: { "pipeline-status": (signal) => reportPipelines(site, schedulers, signal) },
     routes: [

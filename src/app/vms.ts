@@ -4,7 +4,6 @@ import type { Domain } from "../core/engine/domain.ts";
 import type { Hypervisor } from "../core/resources/hypervisor.ts";
 import { overcommitController } from "../features/discovery/overcommit-controller.ts";
 import { runDecisionObjects } from "../features/placement/decision-objects.ts";
-import { keepHistories } from "../features/placement/history-objects.ts";
 import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
 import { novaReconstructor } from "../features/reconstruction/reconstruct.ts";
 import type { Feed } from "../runtime/mirror.ts";
@@ -12,11 +11,12 @@ import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
 import type { Assembly, Site } from "./assembly.ts";
+import { historiesOf } from "./histories.ts";
 import { assembleInventory } from "./inventory.ts";
-import { assembleShadow } from "./shadow.ts";
+import type { Shadowing } from "./shadow.ts";
 
 /** The VM scheduler, with what feeds it, its routes and its controllers. */
-export function assembleVms(site: Site, domain: Domain<VmTerms>) {
+export function assembleVms(site: Site, domain: Domain<VmTerms>, shadow: Shadowing) {
   const { settings, mode, namespace, store, journal, cloud, writer, log } = site;
   const knowledge = new VmKnowledgeBase();
   const scheduler = new Scheduler({
@@ -42,30 +42,23 @@ export function assembleVms(site: Site, domain: Domain<VmTerms>) {
     inventory?.notice(name, hypervisor);
   }
   const feeds: Feed[] = vmFeeds(store, ledger, { knowledge, agents, onHypervisor }, log);
-  const shadow = assembleShadow(settings, store, scheduler, log);
-  if (shadow) feeds.push(shadow.feed);
 
   const readCall = novaReader(scheduler, settings);
-  const history = {
-    isOnByDefault: settings.history,
-    keepMs: settings.historySeconds * 1000,
-    withEvents: mode === "kubernetes",
-  };
   const assembly: Assembly = {
     schedulers: [scheduler],
     feeds,
     controllers: {
       decisions: (signal) =>
-        runDecisionObjects({ store, journal, scheduler, readCall, log }, signal),
-      histories: (signal) => keepHistories({ store, scheduler, log, ...history }, signal),
+        runDecisionObjects({ store, journal, scheduler, field: "novaRaw", readCall, log }, signal),
+      histories: historiesOf(site, scheduler),
       overcommit: overcommit.run,
       inventory: async (signal) => inventory?.run(signal),
     },
     watches: [
       (signal) => agents.listen(store, mode === "embedded" ? undefined : namespace, signal),
     ],
-    routes: vmRoutes(scheduler, readCall, shadow?.mode),
+    routes: vmRoutes(scheduler, readCall, shadow?.standInFor(scheduler)),
   };
   const reconstructor = cloud && novaReconstructor({ cloud, scheduler, readCall });
-  return { ...assembly, scheduler, inventory, reconstructor, isShadow: shadow !== undefined };
+  return { ...assembly, scheduler, inventory, reconstructor };
 }

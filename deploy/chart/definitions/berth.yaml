@@ -1270,10 +1270,12 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                   properties: {}
                 cinderRaw:
+                  description: The body of a Cinder call.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                   properties: {}
                 manilaRaw:
+                  description: The body of a Manila call.
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                   properties: {}

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import type { Request } from "../engine/request.ts";
+import type { Terms } from "../engine/step.ts";
 import { isObject } from "../json.ts";
 
 /** An object as Cortex reads it: keys in any letter case, null for absent, others ignored. */
@@ -43,3 +45,22 @@ export const callOptions = wireObject({
     },
   )
   .prefault({});
+
+/** What a call's options and its `sandboxed` flag make of the request. */
+export function manner(options: z.output<typeof callOptions>, sandboxed: boolean) {
+  const isHypothetical =
+    options.read_only ||
+    options.assume_empty_hosts ||
+    options.ignored_reservation_types.length > 0 ||
+    sandboxed;
+  return {
+    mode: isHypothetical ? "probe" : "claim",
+    accounting: {
+      lockSlots: options.lock_reservations,
+      emptyHosts: options.assume_empty_hosts,
+      ignoredSlotTypes: options.ignored_reservation_types,
+    },
+    limit: options.max_candidates > 0 ? options.max_candidates : Number.POSITIVE_INFINITY,
+    sandboxed,
+  } satisfies Partial<Request<Terms>>;
+}

@@ -11,8 +11,8 @@ const spec = z.object({
   resourceID: z.string().describe("The workload's id."),
   intent: z.string().optional(),
   novaRaw: request.describe("The body of a Nova call."),
-  cinderRaw: request,
-  manilaRaw: request,
+  cinderRaw: request.describe("The body of a Cinder call."),
+  manilaRaw: request.describe("The body of a Manila call."),
   machineRef: objectReference.optional(),
   podRef: objectReference.optional(),
 });

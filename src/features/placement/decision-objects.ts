@@ -1,8 +1,7 @@
 import type { Journal } from "../../adapters/journal/journal.ts";
 import type { Store } from "../../adapters/store/store.ts";
-import type { VmCall } from "../../core/domains/vms/nova-call.ts";
-import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { callerShare, type RankedHost } from "../../core/engine/explanation.ts";
+import type { Terms } from "../../core/engine/step.ts";
 import { InvalidInput } from "../../core/problems.ts";
 import {
   type DecisionObject,
@@ -14,22 +13,24 @@ import { plainText } from "../../runtime/cli/terminal.ts";
 import type { Log } from "../../runtime/log.ts";
 import { Mirror } from "../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
-import type { Placed, Scheduler } from "../../runtime/scheduler/scheduler.ts";
+import type { Call, Placed, Scheduler } from "../../runtime/scheduler/scheduler.ts";
 import { account } from "./account.ts";
 import { dossierOf } from "./dossier.ts";
 
-type Parts = Readonly<{
+type Parts<T extends Terms> = Readonly<{
   store: Store;
   journal: Journal;
-  scheduler: Scheduler<VmTerms>;
-  readCall(body: unknown): VmCall;
+  scheduler: Scheduler<T>;
+  /** Where a Decision of this domain has its request. */
+  field: "novaRaw" | "cinderRaw" | "manilaRaw";
+  readCall(body: unknown): Call<T>;
   log: Log;
 }>;
 
 /** One that has failed is tried again only once its spec has changed. */
-function isDue({ metadata, spec, status }: DecisionObject): boolean {
+function isDue({ metadata, spec, status }: DecisionObject, domain: string): boolean {
   const failedAt = findCondition(status, "Ready")?.observedGeneration;
-  return spec.schedulingDomain === "nova" && !status?.result && failedAt !== metadata.generation;
+  return spec.schedulingDomain === domain && !status?.result && failedAt !== metadata.generation;
 }
 
 function resultOf({ decision, hosts }: Placed): DecisionResult {
@@ -51,13 +52,15 @@ function resultOf({ decision, hosts }: Placed): DecisionResult {
   };
 }
 
-async function run({ spec }: DecisionObject, { scheduler, journal, readCall }: Parts) {
+async function run<T extends Terms>({ spec }: DecisionObject, parts: Parts<T>) {
+  const { scheduler, journal, field, readCall } = parts;
   const ready = (status: Condition["status"], reason: string, message: string): Condition => ({
     ...{ type: "Ready", status, reason, message },
   });
   try {
-    if (!spec.novaRaw) throw InvalidInput.at(["spec", "novaRaw"], "is required for nova");
-    const body = { ...spec.novaRaw, pipeline: spec.pipelineRef.name ?? spec.novaRaw.pipeline };
+    const raw = spec[field];
+    if (!raw) throw InvalidInput.at(["spec", field], `is required for ${spec.schedulingDomain}`);
+    const body = { ...raw, pipeline: spec.pipelineRef.name ?? raw.pipeline };
     const placed = await scheduler.place(readCall(body));
     const dossier = await dossierOf(journal, placed.decision);
     const explanation = plainText(account(dossier));
@@ -76,12 +79,16 @@ async function run({ spec }: DecisionObject, { scheduler, journal, readCall }: P
 }
 
 /** Answers each Decision that a user creates, as if its request had come over HTTP. */
-export async function runDecisionObjects(parts: Parts, signal: AbortSignal): Promise<void> {
+export async function runDecisionObjects<T extends Terms>(
+  parts: Parts<T>,
+  signal: AbortSignal,
+): Promise<void> {
   const { store, log } = parts;
+  const domain = parts.scheduler.domain.name;
   async function reconcile(name: string) {
     const ref = { kind: decisionKind, name };
     const object = decisionKind.schema.safeParse(await store.get(ref)).data;
-    if (!object || !isDue(object)) return;
+    if (!object || !isDue(object, domain)) return;
     const { resourceVersion, generation: observedGeneration } = object.metadata;
     const { status, ready } = await run(object, parts);
     const wanted = [{ ...ready, observedGeneration }];
@@ -91,7 +98,7 @@ export async function runDecisionObjects(parts: Parts, signal: AbortSignal): Pro
   }
   const loop = new ReconcileLoop("decisions", reconcile, log);
   const mark = (name: string, object?: DecisionObject) =>
-    object && isDue(object) && loop.mark(name);
+    object && isDue(object, domain) && loop.mark(name);
   await new Mirror(store, decisionKind, mark, log, { optional: true }).start(signal);
   await loop.run(signal);
 }

@@ -1,17 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import { novaBody } from "../../core/domains/vms/nova-body.ts";
 import { type NovaSettings, readNovaCall, type VmCall } from "../../core/domains/vms/nova-call.ts";
 import { placementBody, readPlacementCall } from "../../core/domains/vms/placement-call.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
-import { parse, quote } from "../../core/problems.ts";
-import { queryFlag } from "../../runtime/http/query.ts";
-import { assertMayClaim, type HttpCall, type Route } from "../../runtime/http/route.ts";
-import type { Scheduler, SchedulerReply } from "../../runtime/scheduler/scheduler.ts";
-import { decisionHeader, placementAnswer, releaseAnswer, schedulerAnswer } from "./formats.ts";
-
-const callQuery = z.object({ dryRun: queryFlag.describe("Answer the same, and claim nothing.") });
+import { quote } from "../../core/problems.ts";
+import type { Route } from "../../runtime/http/route.ts";
+import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
+import { decisionHeader, placementAnswer, releaseAnswer } from "./formats.ts";
+import { callQuery, placeFor, type StandIn, schedulerRoute } from "./scheduler-route.ts";
 
 export function novaReader(scheduler: Scheduler<VmTerms>, settings: NovaSettings) {
   const around = {
@@ -23,48 +20,16 @@ export function novaReader(scheduler: Scheduler<VmTerms>, settings: NovaSettings
   return (body: unknown) => readNovaCall(body, around);
 }
 
-/** May answer a Nova call in the scheduler's place. */
-type StandIn = Readonly<{
-  answer(body: unknown, read: () => VmCall): Promise<SchedulerReply> | undefined;
-}>;
-
 export function vmRoutes(
   scheduler: Scheduler<VmTerms>,
   readNova: (body: unknown) => VmCall,
-  standIn?: StandIn,
+  standIn?: StandIn<VmTerms>,
 ): Route[] {
-  function place({ request, ...call }: VmCall, { query, caller }: HttpCall) {
-    const { dryRun } = parse(callQuery, query);
-    const mode = dryRun && request.mode === "claim" ? "preview" : request.mode;
-    if (mode === "claim") assertMayClaim(caller);
-    return scheduler.place({ ...call, request: { ...request, mode } });
-  }
-
-  async function answerNova(call: HttpCall): Promise<SchedulerReply> {
-    let parsed: VmCall | undefined;
-    const read = () => (parsed ??= readNova(call.body));
-    const isReal = call.caller.role !== "reader" && !parse(callQuery, call.query).dryRun;
-    const reply = isReal ? standIn?.answer(call.body, read) : undefined;
-    if (reply) return reply;
-    const { decision, hosts } = await place(read(), call);
-    return { hosts, decisionId: decision.id, isShadow: false };
-  }
-
   return [
-    {
-      method: "POST",
-      path: "/scheduler/nova/external",
+    schedulerRoute({
+      ...{ scheduler, standIn, readCall: readNova, body: novaBody },
       summary: "Filter and rank the hosts that Nova offers, and claim room on the first",
-      allows: ["scheduler", "reader"],
-      describes: { query: callQuery, body: novaBody, response: schedulerAnswer },
-      takesOffer: true,
-      async handle(call) {
-        const { hosts, decisionId, isShadow } = await answerNova(call);
-        const headers: Record<string, string> = isShadow ? { "berth-shadow": "true" } : {};
-        if (decisionId) headers[decisionHeader] = decisionId;
-        return { json: { hosts }, headers };
-      },
-    },
+    }),
     {
       method: "POST",
       path: "/v1/placements",
@@ -72,7 +37,8 @@ export function vmRoutes(
       allows: ["scheduler", "reader"],
       describes: { query: callQuery, body: placementBody, response: placementAnswer },
       async handle(call) {
-        const { decision, hosts } = await place(readPlacementCall(call.body, randomUUID), call);
+        const wish = readPlacementCall(call.body, randomUUID);
+        const { decision, hosts } = await placeFor(scheduler, wish, call);
         return {
           json: { id: decision.workloadId, hosts, decisionId: decision.id },
           headers: { [decisionHeader]: decision.id },

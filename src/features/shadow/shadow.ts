@@ -20,23 +20,38 @@ function callerOrder({ names, weights }: Offer): string[] {
   return order.map((at) => names[at] ?? "");
 }
 
+/** The projects that get Berth's own answer, in every domain. */
+export class Exemptions {
+  readonly #projects = new Map<string, readonly string[]>();
+
+  set(name: string, exemption: ShadowExemption | undefined): void {
+    if (exemption) this.#projects.set(name, exemption.spec.projects);
+    else this.#projects.delete(name);
+  }
+
+  cover(project = ""): boolean {
+    return [...this.#projects.values()].some((it) => it.includes("*") || it.includes(project));
+  }
+}
+
 /** Lets someone else's choice stand, and journals what Berth would have done. */
 export class ShadowMode<T extends Terms> {
   readonly #scheduler: Pick<Scheduler<T>, "place">;
   readonly #peer: Peer | undefined;
   readonly #log: Log;
-  readonly #exemptions = new Map<string, readonly string[]>();
+  readonly #exemptions: Exemptions;
   #lastFailure: string | undefined;
 
-  constructor(scheduler: Pick<Scheduler<T>, "place">, peer: Peer | undefined, log: Log) {
+  constructor(
+    scheduler: Pick<Scheduler<T>, "place">,
+    peer: Peer | undefined,
+    exemptions: Exemptions,
+    log: Log,
+  ) {
     this.#scheduler = scheduler;
     this.#peer = peer;
+    this.#exemptions = exemptions;
     this.#log = log;
-  }
-
-  exempt(name: string, exemption: ShadowExemption | undefined): void {
-    if (exemption) this.#exemptions.set(name, exemption.spec.projects);
-    else this.#exemptions.delete(name);
   }
 
   /** Nothing if the call is Berth's own to answer. `read` throws on a body that Berth cannot read. */
@@ -48,13 +63,9 @@ export class ShadowMode<T extends Terms> {
       if (!this.#peer) throw error;
       this.#warn(error);
     }
-    if (call && this.#isExempt(call.request.workload.project)) return undefined;
+    if (call && this.#exemptions.cover(call.request.workload.project)) return undefined;
     if (this.#peer) return this.#askPeer(this.#peer, body, call);
     return call?.request.offer && this.#echo(call, call.request.offer);
-  }
-
-  #isExempt(project = ""): boolean {
-    return [...this.#exemptions.values()].some((it) => it.includes("*") || it.includes(project));
   }
 
   async #echo(call: Call<T>, offer: Offer): Promise<SchedulerReply> {

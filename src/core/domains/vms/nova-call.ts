@@ -2,6 +2,7 @@ import type { Request } from "../../engine/request.ts";
 import { InvalidInput, parse } from "../../problems.ts";
 import type { PipelineSpec } from "../../resources/pipeline.ts";
 import { readOffer } from "../offer.ts";
+import { manner } from "../wire.ts";
 import { type NovaBody, novaBody } from "./nova-body.ts";
 import { vmOf } from "./nova-vm.ts";
 import { isInternal, isRebuild, type VmTerms } from "./vm.ts";
@@ -41,12 +42,7 @@ export function readNovaCall(input: unknown, around: NovaSurroundings): VmCall {
     offer.names.length === 0 &&
     (body.preselectAllHosts || around.pipelineSpec(pipeline)?.ignorePreselection === true);
   const workload = vmOf(body, body.spec.instance_uuid || around.newId(), !getsWholeFleet);
-  const isHypothetical =
-    options.read_only ||
-    options.assume_empty_hosts ||
-    options.ignored_reservation_types.length > 0 ||
-    sandboxed ||
-    isInternal(workload);
+  const { mode, accounting, limit } = manner(options, sandboxed);
   const shuffles = workload.intent === "evacuate" && settings.evacuationShuffleK > 1;
   return {
     pipeline,
@@ -54,13 +50,9 @@ export function readNovaCall(input: unknown, around: NovaSurroundings): VmCall {
     request: {
       workload,
       offer: getsWholeFleet ? undefined : offer,
-      mode: isHypothetical || isRebuild(workload) ? "probe" : "claim",
-      accounting: {
-        lockSlots: options.lock_reservations,
-        emptyHosts: options.assume_empty_hosts,
-        ignoredSlotTypes: options.ignored_reservation_types,
-      },
-      limit: options.max_candidates > 0 ? options.max_candidates : Number.POSITIVE_INFINITY,
+      mode: isInternal(workload) || isRebuild(workload) ? "probe" : mode,
+      accounting,
+      limit,
       sandboxed,
       shuffle: shuffles ? { count: settings.evacuationShuffleK, random: around.random } : undefined,
     },
