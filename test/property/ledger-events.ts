@@ -72,6 +72,15 @@ const claim = fc
     cells: cell === undefined ? [] : [{ id: cell, charge: it.size }],
   }));
 
+const move = fc
+  .record({ claim, source: hostName, after: fc.uniqueArray(workloadId, { maxLength: 1 }) })
+  .map(({ claim: { sources, ...seating }, ...it }) => ({
+    ...{ ...seating, ...it, kind: "move", subject: "workload", owner: "o", reason: "", madeAt: 0 },
+    ...(sources.length > 0 && { startedAt: 0 }),
+  }));
+
+const closure = hostName.map((host) => ({ kind: "closure", host, owner: "o", why: "a test" }));
+
 const event = (kind, value, weight) => ({ arbitrary: fc.tuple(fc.constant(kind), value), weight });
 
 export const events = fc.array(
@@ -82,7 +91,10 @@ export const events = fc.array(
     event("deleteSlot", slotId, 1),
     event("claim", claim, 5),
     event("release", workloadId, 1),
+    event("hold", fc.oneof(move, move, closure), 3),
+    event("endMove", workloadId, 1),
+    event("reopen", hostName, 1),
     event("wait", minutes, 2),
   ),
-  { minLength: 1, maxLength: 40, size: "max" },
+  { minLength: 1, maxLength: 50, size: "max" },
 );

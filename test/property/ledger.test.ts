@@ -1,15 +1,14 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { chargeHost, outsider } from "../../src/core/ledger/charge.ts";
-import { hold } from "../../src/core/ledger/holds.ts";
+import { hold, holdKey } from "../../src/core/ledger/holds.ts";
 import { Ledger } from "../../src/core/ledger/ledger.ts";
 import { Census } from "./census.ts";
 import { events, groupIds, hostNames, slotKeys, workloadIds } from "./ledger-events.ts";
 import { runs } from "./runs.ts";
 
 /** Runs the events, and keeps beside the ledger what the store and the journal would. */
-function live(sequence, census = new Census()) {
-  const ledger = new Ledger(0);
+function live(sequence, census = new Census(), ledger = new Ledger(0)) {
   const kept = { now: 0, reports: new Map(), slots: new Map(), journal: new Map() };
   const keep = {
     putHost: (report) => kept.reports.set(report.name, report),
@@ -47,6 +46,7 @@ const viewpoints = [
   outsider,
   { ...outsider, keys: slotKeys },
   { ...outsider, emptyHosts: true },
+  { ...outsider, overridesPlans: true },
   { ...outsider, ignoredSlotTypes: ["failover"] },
   ...workloadIds.map((id, at) => ({
     ...outsider,
@@ -72,9 +72,10 @@ function allThatIsSeen(ledger) {
   const fleet = ledger.view();
   return {
     counts: [ledger.hostCount, ledger.staleCount],
-    holds: sorted(ledger.holds, (it) => it.kind + it.workloadId),
+    holds: sorted(ledger.holds, holdKey),
     indexes: hostNames.map((name) => fleet.indexOf(name)),
     members: groupIds.map((id) => sorted(fleet.membersOf(id, ["v"]), (it) => it.id)),
+    closed: ledger.hosts.map((host) => host.closed),
     running: workloadIds.map((id) => fleet.hostsRunning(id)),
     views: viewpoints.map((viewpoint) => {
       const { hosts, vacanciesFor } = ledger.view(viewpoint);
@@ -123,7 +124,7 @@ test("a view, which rebuilds few hosts, equals charging every host from that vie
       // The outsider comes again, as no view may leave a trace in the shared records.
       for (const viewpoint of [...viewpoints, outsider]) {
         const expected = [...reports.keys()].sort().map((name) => {
-          const holds = ledger.holds.filter((it) => it.host === name);
+          const holds = ledger.holds.filter((it) => it.host === name && it.kind !== "closure");
           const here = active.filter((it) => it.hosts.includes(name));
           return chargeHost(reports.get(name), holds, here, viewpoint);
         });
@@ -140,16 +141,34 @@ test("a view, which rebuilds few hosts, equals charging every host from that vie
   expect(census.rarerThan(10, ["a slot outside its time", "more room for a workload"])).toEqual([]);
 });
 
-test("a workload's own claim never counts against it", () => {
+test("a workload's own claim or move never counts against it", () => {
   fc.assert(
     fc.property(events, (sequence) => {
       const { ledger } = live(sequence);
       for (const viewpoint of viewpoints.filter((it) => it.workload)) {
         const before = ledger.view(viewpoint).hosts.map(booksOf);
         ledger.release(viewpoint.workload.id);
+        ledger.endMove(viewpoint.workload.id);
         expect(ledger.view(viewpoint).hosts.map(booksOf)).toEqual(before);
       }
     }),
     runs(100),
+  );
+});
+
+test("a fork starts as its ledger is, and then each lives as if the other were not there", () => {
+  const after = (...sequences) =>
+    allThatIsSeen(sequences.reduce((it, next) => live(next, undefined, it).ledger, new Ledger(0)));
+  fc.assert(
+    fc.property(events, events, events, (common, ours, theirs) => {
+      const { ledger } = live(common);
+      const fork = ledger.fork();
+      expect(allThatIsSeen(fork)).toEqual(allThatIsSeen(ledger));
+      live(ours, undefined, ledger);
+      live(theirs, undefined, fork);
+      expect(allThatIsSeen(ledger)).toEqual(after(common, ours));
+      expect(allThatIsSeen(fork)).toEqual(after(common, theirs));
+    }),
+    runs(60),
   );
 });

@@ -1546,6 +1546,120 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: deschedulings.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: Descheduling
+    listKind: DeschedulingList
+    plural: deschedulings
+    singular: descheduling
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: From
+          type: string
+          jsonPath: .spec.prevHost
+        - name: Target
+          type: string
+          jsonPath: .spec.targetHost
+        - name: New host
+          type: string
+          jsonPath: .status.newHost
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .spec.reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Descheduling, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                ref:
+                  description: The VM's id.
+                  type: string
+                refType:
+                  description: novaServerUUID
+                  type: string
+                prevHost:
+                  description: The VM is moved only if it is on this host.
+                  type: string
+                prevHostType:
+                  description: novaComputeHostName
+                  type: string
+                targetHost:
+                  description: Where it shall go. Without one, Berth chooses.
+                  type: string
+                reason:
+                  type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                newHost:
+                  type: string
+                newHostType:
+                  type: string
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: datasources.cortex.cloud
 spec:
   group: cortex.cloud

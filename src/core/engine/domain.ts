@@ -24,6 +24,8 @@ export type Domain<T extends Terms> = StepCatalog<T> &
     guardsFor(workload: T["workload"]): readonly Filter<T>[];
     /** The keys to the slots that this workload may use. */
     keysOf(workload: T["workload"], lockSlots: boolean): readonly string[];
+    /** Whether it may take the room of planned moves, where there is no other. */
+    isUrgent?(workload: T["workload"]): boolean;
     matchesWorkload(selector: SpecSelector, workload: T["workload"]): boolean;
     matchesHost(selector: HostSelector, host: HostOf<T>): boolean;
   }>;

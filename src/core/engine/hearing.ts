@@ -53,9 +53,15 @@ export class Hearing<T extends Terms> {
     this.#world = world;
     this.#filters = pipeline.filters.filter((stage) => this.#inScope(stage.scope));
     const { lockSlots, emptyHosts, ignoredSlotTypes } = this.#accounting();
-    const { workload } = request;
+    const { workload, overridesPlans } = request;
     this.keys = world.domain.keysOf(workload, lockSlots);
-    this.fleet = world.ledger.view({ workload, keys: this.keys, emptyHosts, ignoredSlotTypes });
+    this.fleet = world.ledger.view({
+      workload,
+      keys: this.keys,
+      emptyHosts,
+      ignoredSlotTypes,
+      overridesPlans,
+    });
   }
 
   /** The pipeline's filters, then the guards that it does not list. Throws `RuleFailure`. */

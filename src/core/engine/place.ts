@@ -1,11 +1,10 @@
 import { sameJson } from "../json.ts";
-import { type Amounts, amountOf, beyond, within } from "../ledger/amounts.ts";
-import { fitting } from "../ledger/fit.ts";
-import { type Fleet, hostNamed, type Vacancy } from "../ledger/fleet.ts";
+import { within } from "../ledger/amounts.ts";
+import { type Fleet, hostNamed } from "../ledger/fleet.ts";
 import type { Claim } from "../ledger/holds.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { seatingOn } from "../ledger/seating.ts";
 import type { Workload } from "../ledger/workload.ts";
-import { compareText } from "../text.ts";
 import { type Answer, decide } from "./decide.ts";
 import type { ClaimReport, ShadowRecord } from "./decision.ts";
 import type { World } from "./hearing.ts";
@@ -33,7 +32,7 @@ export function place<T extends Terms>(
 ): Placement<T> {
   const { workload, mode, shadow } = request;
   const earlier = mode === "probe" ? undefined : earlierHost(world.ledger.view(), workload);
-  const answer = decide(pipeline, request, world, earlier);
+  const answer = decideAmidPlans(pipeline, request, world, earlier);
   const comparison = shadow && compare(shadow, answer, pipeline, request, world);
   if (mode !== "claim") return { ...answer, shadow: comparison };
 
@@ -42,6 +41,23 @@ export function place<T extends Terms>(
     return { ...answer, claim: { state: "kept", host: earlier } };
   }
   return { ...answer, shadow: comparison, ...promise(workload, target, answer, world) };
+}
+
+/** A planned move leads its workload to its target, and gives way to an urgent one. */
+function decideAmidPlans<T extends Terms>(
+  pipeline: Pipeline<T>,
+  request: Request<T>,
+  world: LiveWorld<T>,
+  earlier: string | undefined,
+): Answer<T> {
+  const { moves } = world.ledger;
+  const { workload } = request;
+  const answer = decide(pipeline, request, world, earlier ?? moves.get(workload.id)?.host);
+  if (answer.first || moves.size === 0 || !world.domain.isUrgent?.(workload)) return answer;
+  const forced = decide(pipeline, { ...request, overridesPlans: true }, world, earlier);
+  if (!forced.first) return answer;
+  forced.explanation.notes.push("The only room was held for planned moves, which give way.");
+  return forced;
 }
 
 /** Whether a repeat keeps the room that it has. */
@@ -79,7 +95,7 @@ function earlierHost(fleet: Fleet, { id, requestId, resources, intent }: Workloa
   const runsOn = fleet.hostsRunning(id);
   const hold = fleet
     .holdsOf(id)
-    .find((it) => it.requestId === requestId && sameJson(it.size, resources));
+    .find((it) => it.kind !== "move" && it.requestId === requestId && sameJson(it.size, resources));
   if (hold && (hold.kind === "claim" || runsOn.includes(hold.host))) return hold.host;
   if (intent !== "create") return undefined;
   return runsOn.find((name) => {
@@ -98,46 +114,19 @@ function releaseBatch(ledger: Ledger<unknown>, { requestId }: Workload): string[
 
 function claimFor<T extends Terms>(
   workload: Workload,
-  { hearing: { fleet, keys } }: Answer<T>,
+  { hearing }: Answer<T>,
   host: HostOf<T>,
   times: Pick<Claim, "madeAt" | "expiresAt">,
 ): Claim {
-  const fit = fitting(workload)(host);
-  // Only in shadow mode does a workload go where it does not fit.
-  const { charge, cells } = fit.kind === "fit" ? fit : { charge: workload.resources, cells: [] };
-  const vacancies = keys.flatMap((key) => fleet.vacanciesFor(key, host.name));
-  const sources = fleet.hostsRunning(workload.id);
+  const sources = hearing.fleet.hostsRunning(workload.id);
   return {
     kind: "claim",
-    workloadId: workload.id,
-    requestId: workload.requestId,
-    host: host.name,
-    size: workload.resources,
-    charge,
-    cells,
-    groupId: workload.group?.id || undefined,
-    slots: chooseSlots(vacancies, workload.resources),
+    ...seatingOn(host, workload, hearing),
     sources: workload.source ? [...new Set([...sources, workload.source])] : sources,
     vetted: workload.vetted,
     intent: workload.intent,
     ...times,
   };
-}
-
-/** The slot that covers most, and of those the tightest; then more while some is uncovered. */
-function chooseSlots(vacancies: readonly Vacancy[], size: Amounts): string[] {
-  const bytes = ({ vacant }: Vacancy) => amountOf(vacant, "memory");
-  const covered = (vacancy: Vacancy) => Math.min(bytes(vacancy), amountOf(size, "memory"));
-  const chosen = new Set<string>();
-  let rest = size;
-  for (const { slot, vacant } of vacancies.toSorted(
-    (a, b) => covered(b) - covered(a) || bytes(a) - bytes(b) || compareText(a.slot.id, b.slot.id),
-  )) {
-    if (chosen.has(slot.id) || !Object.values(within(rest, vacant)).some(Boolean)) continue;
-    chosen.add(slot.id);
-    rest = beyond(rest, vacant);
-  }
-  return [...chosen];
 }
 
 function reportOf({ host, cells, slots, expiresAt }: Claim): ClaimReport {

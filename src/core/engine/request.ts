@@ -29,6 +29,8 @@ export type Request<T extends Terms> = Readonly<{
   limit: number;
   /** Applies the sandboxed steps too. */
   sandboxed: boolean;
+  /** May take the room of planned moves that have not started. */
+  overridesPlans?: boolean | undefined;
   shadow?: Shadow | undefined;
   /** Shuffles this many of the leading hosts, with numbers from 0 to below 1. */
   shuffle?: Readonly<{ count: number; random(): number }> | undefined;

@@ -11,7 +11,7 @@ import {
   plus,
   within,
 } from "./amounts.ts";
-import type { Claim, Hold, Slot } from "./holds.ts";
+import type { Seating, Slot, WorkloadHold } from "./holds.ts";
 import { type Cell, type Host, type HostReport, hostRecord } from "./host.ts";
 import { afterDraws, type Draw } from "./slot-draws.ts";
 
@@ -23,39 +23,50 @@ export type Viewpoint = Readonly<{
   ignoredSlotTypes: readonly string[];
   /** Hosts as they would be with no workload on them, or on the way to them. */
   emptyHosts: boolean;
+  /** The room of the moves that have not started is free. */
+  overridesPlans?: boolean | undefined;
 }>;
 
 export const outsider: Viewpoint = { keys: [], ignoredSlotTypes: [], emptyHosts: false };
 
+/** Whether a hold stands in the way of one who looks from here. */
+export function countsFor({ workload, overridesPlans }: Viewpoint, hold: WorkloadHold): boolean {
+  if (hold.workloadId === workload?.id) return false;
+  if (hold.kind !== "move" || hold.startedAt !== undefined) return true;
+  return !overridesPlans && hold.after.length === 0;
+}
+
 type Books = Readonly<{
   report: HostReport<unknown>;
-  holds: readonly Hold[];
+  holds: readonly WorkloadHold[];
   slots: readonly Slot[];
 }>;
 
 /** The one arithmetic: a report, less everything promised on that host. */
 export function chargeHost<Facts>(
   report: HostReport<Facts>,
-  holds: readonly Hold[],
+  holds: readonly WorkloadHold[],
   slots: readonly Slot[],
   viewpoint: Viewpoint,
 ): Host<Facts> {
   const { emptyHosts, ignoredSlotTypes, workload } = viewpoint;
   const books: Books = {
     report,
-    holds: emptyHosts ? [] : holds.filter((hold) => hold.workloadId !== workload?.id),
+    holds: emptyHosts ? [] : holds.filter((hold) => countsFor(viewpoint, hold)),
     slots: slots.filter((slot) => !ignoredSlotTypes.includes(slot.type)),
   };
   const claims = books.holds.filter((hold) => hold.kind === "claim");
+  const moves = books.holds.filter((hold) => hold.kind === "move");
   const ownUse = ownUseOf(report, viewpoint);
   const used = emptyHosts ? nothing : beyond(report.used, ownUse);
   const held = plus(
-    heldForWorkloads(books, claims, viewpoint),
+    heldForWorkloads(books, claims, moves, viewpoint),
     heldInSlots(books, viewpoint, ownUse),
   );
   const seats = workload && report.seats?.get(workload.id);
   // Unless the host says which cells the workload is on, its use comes off each of them.
   const ownUseOn = (cell: number) => (seats ? (seats.get(cell) ?? nothing) : ownUse);
+  const seated = moves.length === 0 ? claims : [...claims, ...unseated(moves, claims, report)];
   const free = minus(minus(report.capacity, used), held);
   return hostRecord(report, {
     cpuCount: amountOf(report.capacity, "cpu"),
@@ -68,15 +79,25 @@ export function chargeHost<Facts>(
     held,
     free,
     cells: report.cells.map((cell) =>
-      chargeCell(cell, emptyHosts ? nothing : beyond(cell.used, ownUseOn(cell.id)), claims),
+      chargeCell(cell, emptyHosts ? nothing : beyond(cell.used, ownUseOn(cell.id)), seated),
     ),
   });
+}
+
+/** A move's cells are a guess, which gives way to its claim's and then to the host's word. */
+function unseated(
+  moves: readonly Seating[],
+  claims: readonly Seating[],
+  { seats }: Books["report"],
+) {
+  const claimed = new Set(claims.map((claim) => claim.workloadId));
+  return moves.filter(({ workloadId }) => !claimed.has(workloadId) && !seats?.has(workloadId));
 }
 
 function chargeCell(
   { id, physical, capacity }: HostReport<unknown>["cells"][number],
   used: Amounts,
-  claims: readonly Claim[],
+  claims: readonly Seating[],
 ): Cell {
   let held = nothing;
   for (const claim of claims) {
@@ -94,10 +115,14 @@ function ownUseOf({ workloads }: HostReport<unknown>, { workload }: Viewpoint): 
 /** Each workload is charged once: the largest of its use and of all that is held for it. */
 function heldForWorkloads(
   { report, slots }: Books,
-  claims: readonly Claim[],
+  claims: readonly Seating[],
+  moves: readonly Seating[],
   { workload, emptyHosts }: Viewpoint,
 ): Amounts {
   const promised = new Map(claims.map((claim) => [claim.workloadId, claim.charge]));
+  for (const { workloadId, charge } of moves) {
+    promised.set(workloadId, largest(charge, promised.get(workloadId) ?? nothing));
+  }
   for (const { workloadId, size } of slots) {
     if (workloadId === undefined || workloadId === workload?.id) continue;
     promised.set(workloadId, largest(size, promised.get(workloadId) ?? nothing));
@@ -136,7 +161,7 @@ export function fillSlots({ report, holds, slots }: Books, viewpoint: Viewpoint,
 
   const draw = (slotId: string, size: Amounts) =>
     unused.set(slotId, beyond(unused.get(slotId) ?? nothing, size));
-  const claimed = new Set(holds.filter((it) => it.kind === "claim").map((it) => it.workloadId));
+  const claimed = new Set(holds.filter((it) => it.kind !== "tenancy").map((it) => it.workloadId));
   const counted = new Set<string>();
 
   for (const slot of slots) {
@@ -168,7 +193,7 @@ function drawsOf({ report, holds, slots }: Books, counted: Set<string>): Draw[] 
     if (counted.has(workloadId)) return [];
     if (kind === "tenancy" && !report.workloads.has(workloadId)) return [];
     counted.add(workloadId);
-    if (kind === "claim") return { size, slots: slotIds };
+    if (kind !== "tenancy") return { size, slots: slotIds };
     const use = report.workloads.get(workloadId) ?? size;
     // Pinned CPUs are reported under another name than the slot and the claim have for them.
     const isPinned = amountOf(use, dedicatedCpu) > 0;

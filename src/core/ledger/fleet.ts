@@ -1,11 +1,12 @@
 import type { Amounts } from "./amounts.ts";
-import type { Hold, Slot } from "./holds.ts";
+import type { Slot, WorkloadHold } from "./holds.ts";
 import type { Host } from "./host.ts";
 
 /** A workload of a group, and where it is or is about to be. */
 export type Member = Readonly<{
   id: string;
   runsOn: readonly string[];
+  /** By a claim, or else by a planned move. */
   claimedOn: string | undefined;
   requestId: string | undefined;
 }>;
@@ -26,7 +27,7 @@ export interface Fleet<Facts = unknown> {
   /** In the slots with this key: on one host, or on all. */
   vacanciesFor(key: string, host?: string): readonly Vacancy[];
   hostsRunning(workloadId: string): readonly string[];
-  holdsOf(workloadId: string): readonly Hold[];
+  holdsOf(workloadId: string): readonly WorkloadHold[];
 }
 
 export function hostNamed<Facts>(fleet: Fleet<Facts>, name: string): Host<Facts> | undefined {

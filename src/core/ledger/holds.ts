@@ -10,15 +10,19 @@ const placement = z.object({
   groupId: z.string().optional(),
   /** The slots that it draws on, in that order. */
   slots: z.array(z.string()).readonly(),
-  expiresAt: z.number(),
 });
 
-/** Room promised by a decision, until a host reports the workload. */
-const claim = placement.extend({
-  kind: z.literal("claim"),
+const seated = placement.extend({
   /** The size as it falls on this host: with the page pools and dedicated CPUs that it takes. */
   charge: amounts,
   cells: z.array(z.object({ id: z.int(), charge: amounts }).readonly()).readonly(),
+});
+export type Seating = Readonly<z.output<typeof seated>>;
+
+/** Room promised by a decision, until a host reports the workload. */
+const claim = seated.extend({
+  kind: z.literal("claim"),
+  expiresAt: z.number(),
   /** The hosts that had the workload already. Seeing it there proves nothing. */
   sources: z.array(z.string()).readonly(),
   /** Set if the caller offered the hosts, and so can be asked what became of the workload. */
@@ -32,14 +36,47 @@ export type Claim = Readonly<z.output<typeof claim>>;
  * What is left of a claim once its workload runs. It takes no room, but keeps the workload
  * in its group and its slots, which no host reports, and lets Berth recognise a late repeat.
  */
-const tenancy = placement.extend({ kind: z.literal("tenancy") });
+const tenancy = placement.extend({ kind: z.literal("tenancy"), expiresAt: z.number() });
 export type Tenancy = Readonly<z.output<typeof tenancy>>;
 
-/** What the journal keeps of the ledger. All the rest comes from resources. */
-export const hold = z.discriminatedUnion("kind", [claim, tenancy]);
-export type Hold = Claim | Tenancy;
+/**
+ * Room on the target of a planned move. It is also the record of the plan, so it never ends by
+ * itself: whoever carries the move out ends it. Its `requestId` names the plan.
+ */
+const move = seated.extend({
+  kind: z.literal("move"),
+  /** A `slot` is moved by its reservation's reconciler, and a `workload` by its domain's mover. */
+  subject: z.enum(["workload", "slot"]),
+  source: z.string(),
+  /** Who wants it, such as one maintenance request. */
+  owner: z.string(),
+  reason: z.string(),
+  /** Workloads that must leave the target first. While it lists any, the move holds no room. */
+  after: z.array(z.string()).readonly(),
+  /** For a workload that is replaced rather than moved: who may take over the room. */
+  heir: z.string().optional(),
+  madeAt: z.number(),
+  /** Set, and journalled, before the first call that can move anything. */
+  startedAt: z.number().optional(),
+});
+export type Move = Readonly<z.output<typeof move>>;
 
-export const holdKey = ({ kind, workloadId }: Hold) => `${kind}/${workloadId}`;
+/** Keeps new workloads off a host, from the same commit as the plan that empties it. */
+const closure = z.object({
+  kind: z.literal("closure"),
+  host: z.string(),
+  owner: z.string(),
+  why: z.string(),
+});
+export type Closure = Readonly<z.output<typeof closure>>;
+
+/** What the journal keeps of the ledger. All the rest comes from resources. */
+export const hold = z.discriminatedUnion("kind", [claim, tenancy, move, closure]);
+export type WorkloadHold = Claim | Tenancy | Move;
+export type Hold = WorkloadHold | Closure;
+
+export const holdKey = (hold: Hold) =>
+  `${hold.kind}/${hold.kind === "closure" ? hold.host : hold.workloadId}`;
 
 /** Holds by key. An undefined one has ended. */
 export type HoldChanges = ReadonlyMap<string, Hold | undefined>;

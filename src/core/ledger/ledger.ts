@@ -1,18 +1,16 @@
 import { MultiMap } from "../multimap.ts";
-import { compareText } from "../text.ts";
 import { amountOf, beyond, dedicatedCpu, nothing } from "./amounts.ts";
-import { chargeHost, fillSlots, outsider, type Viewpoint } from "./charge.ts";
+import { chargeHost, countsFor, fillSlots, outsider, type Viewpoint } from "./charge.ts";
 import type { Fleet, Member, Vacancy } from "./fleet.ts";
 import { HoldBook } from "./hold-book.ts";
-import type { Claim, Hold, HoldChanges, Slot, Tenancy } from "./holds.ts";
+import type { Claim, Closure, Hold, HoldChanges, Move, Slot, Tenancy } from "./holds.ts";
 import type { Host, HostReport } from "./host.ts";
 import { Roster } from "./roster.ts";
 import { SlotBook } from "./slot-book.ts";
+import { Whereabouts } from "./whereabouts.ts";
 
 /** How long a workload may be on no host and keep its group: two hosts never report at once. */
 const absenceGraceMs = 300_000;
-
-const nowhere: readonly string[] = [];
 
 /**
  * Every host of one domain, and every promise made about them. Each change replaces only the
@@ -22,17 +20,30 @@ const nowhere: readonly string[] = [];
  *       └────────released, replaced or expired─────────────────────────────────┘
  */
 export class Ledger<Facts> {
-  readonly #reports = new Map<string, HostReport<Facts>>();
-  readonly #roster = new Roster<Facts>();
-  readonly #locations = new Map<string, readonly string[]>();
-  readonly #holds = new HoldBook();
-  readonly #slots = new SlotBook();
-  readonly #stale = new Set<string>();
-  readonly #silent = new MultiMap<string>();
+  #reports = new Map<string, HostReport<Facts>>();
+  #roster = new Roster<Facts>();
+  #whereabouts = new Whereabouts();
+  #holds = new HoldBook();
+  #slots = new SlotBook();
+  #stale = new Set<string>();
+  #silent = new MultiMap<string>();
   #now: number;
 
   constructor(now: number) {
     this.#now = now;
+  }
+
+  /** A private copy to plan on. It shares all records, and neither sees the other's changes. */
+  fork(): Ledger<Facts> {
+    const copy = new Ledger<Facts>(this.#now);
+    copy.#reports = new Map(this.#reports);
+    copy.#roster = this.#roster.fork();
+    copy.#whereabouts = this.#whereabouts.fork();
+    copy.#holds = this.#holds.fork();
+    copy.#slots = this.#slots.fork();
+    copy.#stale = new Set(this.#stale);
+    copy.#silent = this.#silent.fork();
+    return copy;
   }
 
   get hosts(): readonly Host<Facts>[] {
@@ -51,8 +62,26 @@ export class Ledger<Facts> {
     return this.#holds.claims;
   }
 
+  get moves(): ReadonlyMap<string, Move> {
+    return this.#holds.moves;
+  }
+
+  /** By host. */
+  get closures(): ReadonlyMap<string, Closure> {
+    return this.#holds.closures;
+  }
+
   get holds(): Hold[] {
-    return [...this.#holds.claims.values(), ...this.#holds.tenancies.values()];
+    return this.#holds.all;
+  }
+
+  reportOf(name: string): HostReport<Facts> | undefined {
+    return this.#reports.get(name);
+  }
+
+  /** All that is promised on one host. */
+  promisesOn(name: string) {
+    return { holds: this.#holds.on(name), slots: this.#slots.on(name) };
   }
 
   /** One swap: no decision sees a workload both claimed and running, or neither. */
@@ -66,7 +95,7 @@ export class Ledger<Facts> {
   }
 
   deleteHost(name: string): void {
-    this.#relocate(name, new Map());
+    this.#relocate(name, undefined);
     this.#reports.delete(name);
     this.#stale.delete(name);
     this.#roster.delete(name);
@@ -98,13 +127,28 @@ export class Ledger<Facts> {
     return claim;
   }
 
+  /** Replaces the workload's earlier move, or the host's earlier closure. */
+  hold(planned: Move | Closure): void {
+    this.#put(planned);
+  }
+
+  endMove(workloadId: string): void {
+    const move = this.#holds.moves.get(workloadId);
+    if (move) this.#end(move);
+  }
+
+  reopen(host: string): void {
+    const closure = this.#holds.closures.get(host);
+    if (closure) this.#end(closure);
+  }
+
   /** Replaces every hold by what the journal kept. Call it once the hosts are in. */
   restore(holds: readonly Hold[]): void {
     const before = this.holds;
     for (const hold of before) this.#holds.delete(hold);
     for (const hold of holds) this.#holds.put(hold);
     this.#holds.takeChanges();
-    for (const { workloadId } of holds) this.#settle(workloadId);
+    for (const workloadId of [...this.#holds.claims.keys()]) this.#settle(workloadId);
     this.#recharge(new Set([...before, ...holds].map((hold) => hold.host)));
   }
 
@@ -119,7 +163,7 @@ export class Ledger<Facts> {
     for (const claim of expired) this.#end(claim);
     for (const tenancy of this.#holds.tenancies.values()) {
       if (tenancy.expiresAt > now) continue;
-      if (!isLasting(tenancy) || !this.#locations.has(tenancy.workloadId)) this.#end(tenancy);
+      if (!isLasting(tenancy) || !this.#whereabouts.of(tenancy.workloadId)[0]) this.#end(tenancy);
     }
     return expired;
   }
@@ -144,31 +188,36 @@ export class Ledger<Facts> {
       hosts: ownCopy ?? shared,
       edition,
       indexOf: (name) => indexes.get(name),
-      membersOf: (groupId, listed) => this.#membersOf(groupId, listed),
+      membersOf: (groupId, listed) => this.#membersOf(groupId, listed, viewpoint),
       vacanciesFor: (key, host) => this.#vacanciesFor(key, host, viewpoint),
-      hostsRunning: (id) => this.#hostsRunning(id),
+      hostsRunning: (id) => this.#whereabouts.of(id),
       holdsOf: (id) => this.#holds.of(id),
     };
   }
 
-  #hostsAffectedBy({ workload, keys, ignoredSlotTypes, emptyHosts }: Viewpoint): Iterable<string> {
+  #hostsAffectedBy(viewpoint: Viewpoint): Iterable<string> {
+    const { workload, keys, ignoredSlotTypes, emptyHosts, overridesPlans } = viewpoint;
     if (emptyHosts) return this.#reports.keys();
     const slots = keys.flatMap((key) => [...this.#slots.withKey(key)]);
     const names = ignoredSlotTypes.length > 0 ? [...this.#slots.heldHosts] : [];
+    if (overridesPlans) for (const move of this.#holds.moves.values()) names.push(move.host);
     if (workload) {
       slots.push(...this.#slots.naming(workload.id));
-      names.push(...this.#hostsRunning(workload.id));
+      names.push(...this.#whereabouts.of(workload.id));
       names.push(...this.#holds.of(workload.id).map((hold) => hold.host));
     }
     return new Set([...names, ...slots.flatMap((slot) => slot.hosts)]);
   }
 
-  #membersOf(groupId: string, listed: readonly string[]): Member[] {
+  #membersOf(groupId: string, listed: readonly string[], viewpoint: Viewpoint): Member[] {
+    const { claims, moves } = this.#holds;
+    const targetOf = (move: Move | undefined) =>
+      move && countsFor(viewpoint, move) ? move.host : undefined;
     const placed = this.#holds.inGroup(groupId).map((hold) => hold.workloadId);
     return [...new Set([...listed, ...placed])].map((id) => ({
       id,
-      runsOn: this.#hostsRunning(id),
-      claimedOn: this.#holds.claims.get(id)?.host,
+      runsOn: this.#whereabouts.of(id),
+      claimedOn: claims.get(id)?.host ?? targetOf(moves.get(id)),
       requestId: this.#holds.of(id)[0]?.requestId,
     }));
   }
@@ -181,7 +230,7 @@ export class Ledger<Facts> {
       const report = this.#reports.get(host);
       if (!report) return [];
       const slots = this.#slots.on(host);
-      const holds = this.#holds.on(host).filter((it) => it.workloadId !== viewpoint.workload?.id);
+      const holds = this.#holds.on(host).filter((it) => countsFor(viewpoint, it));
       const { unused, awaited } = fillSlots({ report, holds, slots }, viewpoint);
       const vacant = ({ id }: Slot) =>
         beyond(unused.get(id) ?? nothing, awaited.get(id) ?? nothing);
@@ -191,32 +240,16 @@ export class Ledger<Facts> {
     });
   }
 
-  #hostsRunning(workloadId: string): readonly string[] {
-    return this.#locations.get(workloadId) ?? nowhere;
-  }
-
-  #relocate(name: string, workloads: ReadonlyMap<string, unknown>): void {
-    const before = this.#reports.get(name)?.workloads;
-    // Shared by all that run only here, which is nearly all.
-    const onlyHere = [name];
-    for (const id of workloads.keys()) {
-      if (before?.has(id)) continue;
-      const others = this.#locations.get(id);
-      this.#locations.set(id, others ? [...others, name].sort(compareText) : onlyHere);
-    }
-    for (const id of before?.keys() ?? []) {
-      if (workloads.has(id)) continue;
-      const others = this.#hostsRunning(id).filter((host) => host !== name);
-      if (others.length > 0) this.#locations.set(id, others);
-      else this.#lose(id);
-    }
-  }
-
-  #lose(workloadId: string): void {
-    this.#locations.delete(workloadId);
-    const tenancy = this.#holds.tenancies.get(workloadId);
-    if (tenancy && isLasting(tenancy)) {
-      this.#holds.put({ ...tenancy, expiresAt: this.#now + absenceGraceMs });
+  #relocate(name: string, workloads: ReadonlyMap<string, unknown> | undefined): void {
+    for (const id of this.#whereabouts.update(
+      name,
+      this.#reports.get(name)?.workloads,
+      workloads,
+    )) {
+      const tenancy = this.#holds.tenancies.get(id);
+      if (tenancy && isLasting(tenancy)) {
+        this.#holds.put({ ...tenancy, expiresAt: this.#now + absenceGraceMs });
+      }
     }
   }
 
@@ -224,9 +257,9 @@ export class Ledger<Facts> {
   #settle(workloadId: string): void {
     const claim = this.#holds.claims.get(workloadId);
     if (!claim) return;
-    const host = this.#hostsRunning(workloadId).find((name) =>
-      fulfils(claim, this.#reports.get(name)),
-    );
+    const host = this.#whereabouts
+      .of(workloadId)
+      .find((name) => fulfils(claim, this.#reports.get(name)));
     if (host === undefined) return;
     const { requestId, size, groupId, expiresAt } = claim;
     const slots = host === claim.host ? claim.slots : [];
@@ -254,10 +287,12 @@ export class Ledger<Facts> {
   }
 
   #charge(name: string, viewpoint: Viewpoint): Host<Facts> | undefined {
-    const last = this.#reports.get(name);
-    if (!last) return undefined;
-    const report: HostReport<Facts> =
-      this.#silent.get(name).size > 0 ? { ...last, state: "stale" } : last;
+    let report = this.#reports.get(name);
+    if (!report) return undefined;
+    if (this.#silent.get(name).size > 0) report = { ...report, state: "stale" };
+    const closed = this.#holds.closures.get(name)?.why;
+    // Only hosts that agree in `closed` may share their facts.
+    if (closed) report = { ...report, closed, facts: { ...report.facts } };
     return chargeHost(report, this.#holds.on(name), this.#slots.on(name), viewpoint);
   }
 }

@@ -3,11 +3,19 @@ import { type Host, hostRecord } from "./host.ts";
 
 /** Host records in one array, by name, so that a decision walks memory in order. */
 export class Roster<Facts> {
-  readonly #hosts: Host<Facts>[] = [];
+  #hosts: Host<Facts>[] = [];
   #indexes = new Map<string, number>();
   #sorted = true;
   #edition = Symbol();
   #scattered = 0;
+
+  fork(): Roster<Facts> {
+    const { hosts, indexes } = this.inOrder();
+    const copy = new Roster<Facts>();
+    copy.#hosts = [...hosts];
+    copy.#indexes = new Map(indexes);
+    return copy;
+  }
 
   /** Sorts when asked rather than on each change, as hosts arrive in their thousands. */
   inOrder(): Readonly<{

@@ -4,12 +4,23 @@ import type { Slot } from "./holds.ts";
 
 /** Slots with their indexes. Only those between their start and their end can be looked up. */
 export class SlotBook {
-  readonly #all = new Map<string, Slot>();
-  readonly #timed = new Set<Slot>();
-  readonly #active = new Set<Slot>();
-  readonly #byHost = new MultiMap<Slot>();
-  readonly #byKey = new MultiMap<Slot>();
-  readonly #byWorkload = new MultiMap<Slot>();
+  #all = new Map<string, Slot>();
+  #timed = new Set<Slot>();
+  #active = new Set<Slot>();
+  #byHost = new MultiMap<Slot>();
+  #byKey = new MultiMap<Slot>();
+  #byWorkload = new MultiMap<Slot>();
+
+  fork(): SlotBook {
+    const copy = new SlotBook();
+    copy.#all = new Map(this.#all);
+    copy.#timed = new Set(this.#timed);
+    copy.#active = new Set(this.#active);
+    copy.#byHost = this.#byHost.fork();
+    copy.#byKey = this.#byKey.fork();
+    copy.#byWorkload = this.#byWorkload.fork();
+    return copy;
+  }
 
   get heldHosts(): Iterable<string> {
     return this.#byHost.keys();

@@ -1,5 +1,6 @@
 import { datasourceKind } from "./datasource.ts";
 import { decisionKind } from "./decision-object.ts";
+import { deschedulingKind } from "./descheduling.ts";
 import { historyKind } from "./history.ts";
 import { hypervisorKind } from "./hypervisor.ts";
 import type { Kind } from "./kind.ts";
@@ -19,6 +20,7 @@ export const kinds: readonly Kind[] = [
   projectQuotaKind,
   decisionKind,
   historyKind,
+  deschedulingKind,
   datasourceKind,
   shadowExemptionKind,
   leaseKind,

@@ -71,6 +71,7 @@ export const vmDomain: Domain<VmTerms> = {
   workload: vm,
   blankFacts,
   guardsFor: (vm) => (isInternal(vm) ? [] : guards),
+  isUrgent: ({ intent }) => intent === "evacuate",
   keysOf: slotKeysOf,
   matchesWorkload: ({ value }, { flavor, vmware }) =>
     typeof value === "string" ? flavor.includes(value) : vmware === value,

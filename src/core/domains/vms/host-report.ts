@@ -99,7 +99,7 @@ function stateOf(status: Status): HostState {
   return findCondition(status, "LibVirtConnection")?.status === "False" ? "stale" : "live";
 }
 
-function whyClosed(facts: VmHostFacts): string | undefined {
+export function whyClosed(facts: VmHostFacts): string | undefined {
   if (facts.maintenance) return `maintenance is ${facts.maintenance}`;
   return facts.isServiceDisabled ? "its compute service is disabled" : facts.failingCondition;
 }

@@ -1,4 +1,5 @@
 import { notNow, pass } from "../../../ledger/verdict.ts";
+import { whyClosed } from "../host-report.ts";
 import { defineFilter, isRebuild, type VmHost } from "../vm.ts";
 
 /** These filters differ only in which causes close a host. */
@@ -6,7 +7,7 @@ function closedBy(
   name: string,
   summary: string,
   withoutData: "drop" | "judge",
-  whyClosed: (host: VmHost) => string | undefined,
+  causeOf: (host: VmHost) => string | undefined,
 ) {
   return defineFilter({
     name,
@@ -17,7 +18,7 @@ function closedBy(
     prepare(_, vm) {
       if (isRebuild(vm)) return undefined;
       return (host) => {
-        const why = whyClosed(host);
+        const why = causeOf(host);
         return why === undefined ? pass : notNow("closed", { why });
       };
     },
@@ -30,7 +31,9 @@ export const closedHosts = closedBy(
   "judge",
   // What Nova said of a service long ago is no ground against its own offer.
   ({ isFromCaller, state, facts, closed }) =>
-    isFromCaller && state === "stale" && !facts.maintenance ? undefined : closed,
+    isFromCaller && state === "stale" && !facts.maintenance && closed === whyClosed(facts)
+      ? undefined
+      : closed,
 );
 
 export const statusConditions = closedBy(

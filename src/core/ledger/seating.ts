@@ -1,0 +1,45 @@
+import { compareText } from "../text.ts";
+import { type Amounts, amountOf, beyond, within } from "./amounts.ts";
+import { fitting } from "./fit.ts";
+import type { Fleet, Vacancy } from "./fleet.ts";
+import type { Seating } from "./holds.ts";
+import type { Host } from "./host.ts";
+import type { Workload } from "./workload.ts";
+
+/** The cells and slots that a workload takes on a host. The keys are to the slots that it may use. */
+export function seatingOn(
+  host: Host,
+  workload: Workload,
+  { fleet, keys }: Readonly<{ fleet: Fleet; keys: readonly string[] }>,
+): Seating {
+  const fit = fitting(workload)(host);
+  // Only in shadow mode does a workload go where it does not fit.
+  const { charge, cells } = fit.kind === "fit" ? fit : { charge: workload.resources, cells: [] };
+  const vacancies = keys.flatMap((key) => fleet.vacanciesFor(key, host.name));
+  return {
+    workloadId: workload.id,
+    requestId: workload.requestId,
+    host: host.name,
+    size: workload.resources,
+    charge,
+    cells,
+    groupId: workload.group?.id || undefined,
+    slots: chooseSlots(vacancies, workload.resources),
+  };
+}
+
+/** The slot that covers most, and of those the tightest; then more while some is uncovered. */
+function chooseSlots(vacancies: readonly Vacancy[], size: Amounts): string[] {
+  const bytes = ({ vacant }: Vacancy) => amountOf(vacant, "memory");
+  const covered = (vacancy: Vacancy) => Math.min(bytes(vacancy), amountOf(size, "memory"));
+  const chosen = new Set<string>();
+  let rest = size;
+  for (const { slot, vacant } of vacancies.toSorted(
+    (a, b) => covered(b) - covered(a) || bytes(a) - bytes(b) || compareText(a.slot.id, b.slot.id),
+  )) {
+    if (chosen.has(slot.id) || !Object.values(within(rest, vacant)).some(Boolean)) continue;
+    chosen.add(slot.id);
+    rest = beyond(rest, vacant);
+  }
+  return [...chosen];
+}
