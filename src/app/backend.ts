@@ -15,6 +15,8 @@ import type { Settings } from "./settings.ts";
 export type Backend = Readonly<{
   mode: "embedded" | "kubernetes" | "observing";
   store: Store;
+  /** The same store with what only Kubernetes offers, if it is a cluster that Berth may write to. */
+  cluster: RemoteStore | undefined;
   journal: Journal;
   namespace: string;
   /** Where replicas hold their election, if there can be several. */
@@ -39,7 +41,7 @@ export async function openBackend(settings: Settings, cleanup: Cleanup): Promise
       : openSqliteJournal(folder().journalPath),
   );
   const namespace = settings.namespace ?? login?.namespace ?? "default";
-  const common = { journal, namespace, ballotBox: undefined };
+  const common = { journal, namespace, cluster: undefined, ballotBox: undefined };
   if (!login) {
     const durable = new SqliteStore(folder().storePath);
     // Heartbeats would be most of the writes, and mean nothing after a restart.
@@ -53,5 +55,6 @@ export async function openBackend(settings: Settings, cleanup: Cleanup): Promise
     const why = "this server runs with --observe, and writes nothing to the cluster";
     return { ...common, mode: "observing", store: readOnly(store, why) };
   }
-  return { ...common, mode: "kubernetes", store, ballotBox: connect(settings.leaseSeconds * 300) };
+  const ballotBox = connect(settings.leaseSeconds * 300);
+  return { ...common, mode: "kubernetes", store, cluster: store, ballotBox };
 }

@@ -93,6 +93,12 @@ export class RemoteStore implements Store {
     );
   }
 
+  /** Asks something of an object, such as a pod's `binding`. Only Kubernetes serves these. */
+  async post(ref: Ref, subresource: string, body: JsonObject, signal?: AbortSignal): Promise<void> {
+    const path = `${pathOf(ref)}/${subresource}`;
+    await this.#client.json({ method: "POST", path, body, signal });
+  }
+
   async delete(ref: Ref, resourceVersion?: string): Promise<void> {
     const body = resourceVersion ? { preconditions: { resourceVersion } } : undefined;
     await this.#client.json({ method: "DELETE", path: pathOf(ref), body });

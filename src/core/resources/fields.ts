@@ -22,6 +22,10 @@ export const resourceName = z
 
 export const quantities = z.record(resourceName, quantity);
 
+/** Quantities that Kubernetes has checked, left as text: a CPU's may be a fraction. */
+export const resourceList = z.record(z.string(), z.union([z.string(), z.number()]));
+export type ResourceList = z.output<typeof resourceList>;
+
 export const stringMap = z.record(z.string(), z.string());
 
 export const timestamp = z.iso.datetime({
@@ -45,6 +49,18 @@ export const condition = z.object({
 export type Condition = z.output<typeof condition>;
 
 export const conditions = z.array(condition).optional();
+
+/** Those of a Pod or a Node, which nothing validates. Each is kept whole, to be written back. */
+export const reportedConditions = z
+  .array(
+    z.looseObject({
+      type: z.string(),
+      status: z.string(),
+      reason: z.string().optional(),
+      message: z.string().optional(),
+    }),
+  )
+  .optional();
 
 export function findCondition(
   status: Readonly<{ conditions?: readonly Condition[] | undefined }> | undefined,

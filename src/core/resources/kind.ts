@@ -43,6 +43,31 @@ export function resourceSchema<Shape extends z.ZodRawShape>(shape: Shape) {
   });
 }
 
+const ownerReference = z.object({
+  kind: z.string(),
+  name: z.string(),
+  uid: z.string(),
+  controller: z.boolean().optional(),
+});
+type OwnerReference = z.output<typeof ownerReference>;
+
+/** Like `resourceSchema`, for a kind whose owners matter. */
+export function ownedResourceSchema<Shape extends z.ZodRawShape>(shape: Shape) {
+  const ownerReferences = z.array(ownerReference).optional();
+  return z.object({
+    apiVersion: z.string(),
+    kind: z.string(),
+    metadata: z.object({ name: objectName, ...sharedMetadata, ownerReferences }),
+    ...shape,
+  });
+}
+
+export function controllerOf(
+  metadata: Readonly<{ ownerReferences?: readonly OwnerReference[] | undefined }>,
+): OwnerReference | undefined {
+  return metadata.ownerReferences?.find((it) => it.controller);
+}
+
 /** Enough to address a kind's objects in a store. */
 export type KindName = Readonly<{
   apiVersion: string;
