@@ -1,4 +1,4 @@
-import { setTimeout } from "node:timers/promises";
+import { setImmediate, setTimeout } from "node:timers/promises";
 
 /** Resolves after the time, or as soon as the signal aborts. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
@@ -16,4 +16,19 @@ export async function repeat(ms: number, signal: AbortSignal, job: () => unknown
     await job();
     await pause(ms, signal);
   }
+}
+
+/**
+ * For long work to await often: it lets waiting requests in after each slice of time, and
+ * throws once the signal has aborted.
+ */
+export function breather(signal?: AbortSignal, sliceMs = 4): () => Promise<void> | undefined {
+  let since = performance.now();
+  return () => {
+    signal?.throwIfAborted();
+    if (performance.now() - since < sliceMs) return undefined;
+    return setImmediate().then(() => {
+      since = performance.now();
+    });
+  };
 }

@@ -12,6 +12,7 @@ import type { Request } from "../../core/engine/request.ts";
 import { type Terms, trueAccounting } from "../../core/engine/step.ts";
 import type { Claim } from "../../core/ledger/holds.ts";
 import { Ledger } from "../../core/ledger/ledger.ts";
+import type { Board } from "../../core/planner/plan.ts";
 import { messageOf } from "../../core/problems.ts";
 import type { SchedulingDomain } from "../../core/resources/pipeline.ts";
 import type { JournalWriter } from "./journal-writer.ts";
@@ -39,6 +40,8 @@ type Events = {
   /** Once the decision is in the journal. */
   decided: [decision: Decision, aside: Aside];
   expired: [claim: Claim];
+  /** Once a change to the planned moves or the closures may be in the journal. */
+  amended: [];
   closed: [];
 };
 
@@ -198,6 +201,24 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     const claim = this.ledger.release(workloadId);
     if (claim) await this.#commit();
     return claim;
+  }
+
+  /** The world as it is now, with a private ledger to plan on. */
+  fork(): Board<T> {
+    this.assertReady();
+    return { ...this.#world(), ledger: this.ledger.fork() };
+  }
+
+  /**
+   * Changes the live ledger in one synchronous step, and resolves once that is in the journal.
+   * What is amended in one turn goes into one transaction, whatever its domain.
+   */
+  async amend<Result>(change: (live: Board<T>) => Result): Promise<Result> {
+    this.assertReady();
+    const result = change(this.#world());
+    await this.#commit();
+    this.emit("amended");
+    return result;
   }
 
   /** Lets time pass, and journals the holds that have ended by themselves. */
