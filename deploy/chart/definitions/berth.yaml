@@ -1567,16 +1567,13 @@ spec:
           jsonPath: .spec.prevHost
         - name: Target
           type: string
-          jsonPath: .spec.targetHost
-        - name: New host
+          jsonPath: .status.berth.target
+        - name: Phase
           type: string
-          jsonPath: .status.newHost
-        - name: Ready
+          jsonPath: .status.berth.phase
+        - name: Message
           type: string
-          jsonPath: .status.conditions[?(@.type=="Ready")].status
-        - name: Reason
-          type: string
-          jsonPath: .spec.reason
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -1618,6 +1615,16 @@ spec:
                   type: string
                 reason:
                   type: string
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    owner:
+                      description: Who planned the move, such as maintenance/NAMESPACE/NAME.
+                      type: string
+                    allowCold:
+                      description: Consent to stop a running VM and move it cold, if it cannot move live.
+                      type: boolean
             status:
               type: object
               x-kubernetes-preserve-unknown-fields: true
@@ -1656,6 +1663,41 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    phase:
+                      type: string
+                      enum:
+                        - Waiting
+                        - Migrating
+                        - Confirming
+                        - Arriving
+                        - Succeeded
+                        - Failed
+                        - Cancelled
+                        - DryRun
+                    message:
+                      description: What it waits for, or how it ended.
+                      type: string
+                    target:
+                      description: The host on which room is held. A failed attempt may change it.
+                      type: string
+                    method:
+                      type: string
+                      enum:
+                        - live
+                        - cold
+                    attempts:
+                      description: Those made so far, with the one under way.
+                      type: integer
+                    lastError:
+                      description: Why the last attempt failed.
+                      type: string
+                    startedAt:
+                      type: string
+                      format: date-time
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

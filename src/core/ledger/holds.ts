@@ -56,6 +56,10 @@ const move = seated.extend({
   /** For a workload that is replaced rather than moved: who may take over the room. */
   heir: z.string().optional(),
   madeAt: z.number(),
+  /** It holds its room, and does not start until its owner clears this. */
+  isPaused: z.boolean().optional(),
+  /** The owner's consent to stop a running workload that cannot move live. */
+  allowCold: z.boolean().optional(),
   /** Set, and journalled, before the first call that can move anything. */
   startedAt: z.number().optional(),
 });

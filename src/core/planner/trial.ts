@@ -54,7 +54,7 @@ export function trial<T extends Terms>(
 }
 
 /** Who a plan's holds are for. */
-export type Purpose = Pick<Move, "requestId" | "owner" | "reason">;
+export type Purpose = Pick<Move, "requestId" | "owner" | "reason" | "isPaused" | "allowCold">;
 
 /** For the holds on a fork. */
 export const onlyTrying: Purpose = { requestId: "", owner: "", reason: "" };
