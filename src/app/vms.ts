@@ -7,6 +7,7 @@ import { runDecisionObjects } from "../features/placement/decision-objects.ts";
 import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
 import { novaReconstructor } from "../features/reconstruction/reconstruct.ts";
 import type { Feed } from "../runtime/mirror.ts";
+import { Appraiser } from "../runtime/moves/appraiser.ts";
 import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
@@ -37,9 +38,11 @@ export function assembleVms(site: Site, domain: Domain<VmTerms>, shadow: Shadowi
   const agents = new AgentRoll({ ledger, silenceMs, log, now: () => performance.now() });
   const overcommit = overcommitController(store, settings.overcommitMappings, log);
   const inventory = assembleInventory(settings, { cloud, store, ledger, feeds: () => feeds, log });
+  const appraiser = new Appraiser({ scheduler, store, journal, pipeline: settings.novaPipeline });
   function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
     if (hypervisor) overcommit.notice(hypervisor);
     inventory?.notice(name, hypervisor);
+    appraiser.notice(name, hypervisor);
   }
   const feeds: Feed[] = vmFeeds(store, ledger, { knowledge, agents, onHypervisor }, log);
 
@@ -60,5 +63,5 @@ export function assembleVms(site: Site, domain: Domain<VmTerms>, shadow: Shadowi
     routes: vmRoutes(scheduler, readCall, shadow?.standInFor(scheduler)),
   };
   const reconstructor = cloud && novaReconstructor({ cloud, scheduler, readCall });
-  return { ...assembly, scheduler, inventory, reconstructor };
+  return { ...assembly, scheduler, inventory, reconstructor, appraiser };
 }

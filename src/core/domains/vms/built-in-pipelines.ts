@@ -34,11 +34,13 @@ function rankedBy(name: string, description: string): PipelineSpec {
   return { ...common, description, weighers, berth: { trustCaller: true, callerWeights: "ties" } };
 }
 
+export const spread = rankedBy("most_free", "Takes the emptiest host first.");
+
 export const builtInPipelines: ReadonlyMap<string, PipelineSpec> = new Map([
   [
     "keep-order",
     { ...common, description: "Ranks as the caller did.", berth: { trustCaller: true } },
   ],
   ["pack", rankedBy("best_fit", "Fills the fullest host that fits.")],
-  ["spread", rankedBy("most_free", "Takes the emptiest host first.")],
+  ["spread", spread],
 ]);
