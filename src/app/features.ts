@@ -17,7 +17,7 @@ import { assembleVms } from "./vms.ts";
 export function assembleFeatures(site: Site, domains: Domains) {
   const knowledge = assembleKnowledge(site);
   const shadow = assembleShadow(site);
-  const vms = assembleVms(site, domains.vms, shadow);
+  const vms = assembleVms(site, domains.vms, shadow, knowledge.extracted);
   const features: Assembly[] = [vms, shadow ?? {}, knowledge];
 
   const { mode, namespace, journal, metrics, log } = site;
@@ -26,7 +26,9 @@ export function assembleFeatures(site: Site, domains: Domains) {
   observe(schedulers, metrics, log);
   const about = { mode, shadow: shadow !== undefined, namespace };
   features.push({
-    controllers: { "pipeline-status": (signal) => reportPipelines(site, schedulers, signal) },
+    controllers: {
+      "pipeline-status": (signal) => reportPipelines(site, schedulers, knowledge.extracted, signal),
+    },
     routes: [
       shadowReportRoute(journal),
       ...decisionRoutes(journal, schedulers, vms.reconstructor),

@@ -1,3 +1,4 @@
+import { KnowledgeBase } from "../core/knowledge/knowledge-base.ts";
 import { DatasourceController } from "../features/knowledge/datasource-controller.ts";
 import { rowsRoute } from "../features/knowledge/rows-route.ts";
 import { syncMeter } from "../features/knowledge/sync-metrics.ts";
@@ -7,6 +8,7 @@ import type { Assembly, Site } from "./assembly.ts";
 /** The datasources' rows, with the duty that fetches them and the route that shows them. */
 export function assembleKnowledge(site: Site) {
   const rows = new RowStore();
+  const extracted = new KnowledgeBase();
   const meter = syncMeter(site.metrics, rows);
   const assembly: Assembly = {
     controllers: {
@@ -14,5 +16,5 @@ export function assembleKnowledge(site: Site) {
     },
     routes: [rowsRoute(site.store, rows)],
   };
-  return { ...assembly, rows };
+  return { ...assembly, rows, extracted };
 }

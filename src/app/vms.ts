@@ -1,6 +1,7 @@
 import { VmKnowledgeBase } from "../core/domains/vms/knowledge.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import type { Domain } from "../core/engine/domain.ts";
+import type { KnowledgeBase } from "../core/knowledge/knowledge-base.ts";
 import type { Hypervisor } from "../core/resources/hypervisor.ts";
 import { overcommitController } from "../features/discovery/overcommit-controller.ts";
 import { runDecisionObjects } from "../features/placement/decision-objects.ts";
@@ -17,9 +18,14 @@ import { assembleInventory } from "./inventory.ts";
 import type { Shadowing } from "./shadow.ts";
 
 /** The VM scheduler, with what feeds it, its routes and its controllers. */
-export function assembleVms(site: Site, domain: Domain<VmTerms>, shadow: Shadowing) {
+export function assembleVms(
+  site: Site,
+  domain: Domain<VmTerms>,
+  shadow: Shadowing,
+  extracted: KnowledgeBase,
+) {
   const { settings, mode, namespace, store, journal, cloud, writer, log } = site;
-  const knowledge = new VmKnowledgeBase();
+  const knowledge = new VmKnowledgeBase(extracted);
   const scheduler = new Scheduler({
     domain,
     knowledge,

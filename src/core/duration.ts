@@ -11,3 +11,11 @@ export function parseDuration(text: string): number | undefined {
     0,
   );
 }
+
+/** In its two largest units, as `parseDuration` reads it: `45s`, `1m30s`, `36h`. */
+export function formatDuration(ms: number): string {
+  const seconds = Math.max(0, Math.round(ms / 1000));
+  const counts = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60, seconds % 60];
+  const parts = counts.map((count, at) => (count > 0 ? `${count}${"hms"[at]}` : ""));
+  return parts.slice(0, seconds < 3600 ? 3 : 2).join("") || "0s";
+}

@@ -43,11 +43,10 @@ test("a Pipeline's conditions follow its spec, and are written only on change", 
   const wait = ["wait", "pipeline/no-filter", "--for=condition=Ready", "--timeout=30s"];
   expect((await site.kubectl(wait)).code).toBe(0);
   expect((await site.kubectl(["get", "pipelines"])).stdout).toMatch(/no-weigher .*True +False/);
-  for (const name of ["cinder", "detector"]) {
-    expect((await site.get("Pipeline", name)).status).toBeUndefined();
-  }
+  expect((await site.get("Pipeline", "cinder")).status).toBeUndefined();
+  expect((await reasonsOf("detector"))[1]).toBe("False SomeStepsNotReady");
   await pod.stop();
-  expect(writesOf(release, "pipelines/status")).toHaveLength(3);
+  expect(writesOf(release, "pipelines/status")).toHaveLength(4);
 });
 
 test("a Decision is run once, and claims its room", async () => {

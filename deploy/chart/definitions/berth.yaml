@@ -1939,6 +1939,170 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: knowledges.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: Knowledge
+    listKind: KnowledgeList
+    plural: knowledges
+    singular: knowledge
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Domain
+          type: string
+          jsonPath: .spec.schedulingDomain
+        - name: Extracted
+          type: string
+          jsonPath: .status.lastExtracted
+        - name: Features
+          type: string
+          jsonPath: .status.rawLength
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A Knowledge, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                schedulingDomain:
+                  type: string
+                description:
+                  type: string
+                extractor:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                    config:
+                      x-kubernetes-preserve-unknown-fields: true
+                recency:
+                  description: "How often an extractor that reads the clock runs: 60s by default."
+                  type: string
+                dependencies:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    datasources:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                    knowledges:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                raw:
+                  description: "{features: [...]}, cut short if berth.isCutShort."
+                  x-kubernetes-preserve-unknown-fields: true
+                rawLength:
+                  description: The number of features, also when raw is cut short.
+                  type: integer
+                lastExtracted:
+                  x-kubernetes-preserve-unknown-fields: true
+                lastContentChange:
+                  x-kubernetes-preserve-unknown-fields: true
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    dataAsOf:
+                      description: The time of the oldest input.
+                      type: string
+                      format: date-time
+                    staleAt:
+                      description: From then on, steps do without it.
+                      type: string
+                      format: date-time
+                    metric:
+                      type: string
+                    isCutShort:
+                      type: boolean
+                    digest:
+                      description: Of all the features.
+                      type: string
+                    generation:
+                      description: Of the spec that the features were made for.
+                      type: integer
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: shadowexemptions.scheduling.berth
 spec:
   group: scheduling.berth

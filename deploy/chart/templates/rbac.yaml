@@ -23,7 +23,7 @@ rules:
     resources: [hypervisors]
     verbs: [get, list, watch]
   - apiGroups: [cortex.cloud]
-    resources: [pipelines, reservations, committedresources, projectquotas]
+    resources: [pipelines, reservations, committedresources, projectquotas, knowledges]
     verbs: [get, list, watch]
   {{- if or .Values.config.shadow .Values.config.compareUrl }}
   - apiGroups: [scheduling.berth]
@@ -58,10 +58,10 @@ rules:
   {{- end }}
   {{- if $on.datasources }}
   - apiGroups: [cortex.cloud]
-    resources: [datasources]
+    resources: [datasources, knowledges]
     verbs: [get, list, watch{{ if $on.apiWrites }}, create, update, delete{{ end }}]
   - apiGroups: [cortex.cloud]
-    resources: [datasources/status]
+    resources: [datasources/status, knowledges/status]
     verbs: [patch]
   {{- end }}
   {{- if $on.histories }}

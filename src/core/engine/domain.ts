@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { PipelineSpec, SchedulingDomain, Scope } from "../resources/pipeline.ts";
-import type { Filter, HostOf, Terms, Weigher } from "./step.ts";
+import type { Detector, Filter, HostOf, Terms, Weigher } from "./step.ts";
 
 export type SpecSelector = NonNullable<Scope["specSelectors"]>[number];
 export type HostSelector = NonNullable<Scope["hostSelectors"]>[number];
@@ -8,6 +8,7 @@ export type HostSelector = NonNullable<Scope["hostSelectors"]>[number];
 export type StepCatalog<T extends Terms> = Readonly<{
   filters: readonly Filter<T>[];
   weighers: readonly Weigher<T>[];
+  detectors?: readonly Detector<T>[];
 }>;
 
 /** All that the engine needs to know about one kind of workload. */

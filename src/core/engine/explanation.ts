@@ -24,11 +24,16 @@ const stepReport = z.object({
 });
 export type StepReport = z.output<typeof stepReport>;
 
+/** A measurement that a weigher went by. */
+const reading = z.object({ metric: z.string(), value: z.number(), ageSeconds: z.number() });
+export type Reading = z.output<typeof reading>;
+
 const share = z.object({
   step: z.string(),
   activation: z.number(),
   share: z.number(),
   sandboxed: z.boolean().optional(),
+  readings: z.array(reading).optional(),
 });
 
 export const rankedHost = z.object({
@@ -65,8 +70,10 @@ export const explanation = z.object({
   best: z.array(rankedHost),
   /** The first host's lead over the second. */
   gap: z.number().optional(),
-  /** The shares without which another host would have won. */
-  decidedBy: z.array(z.object({ step: z.string(), otherwise: z.string() })),
+  /** The shares without which another host would have won, and what was read of that host. */
+  decidedBy: z.array(
+    z.object({ step: z.string(), otherwise: z.string(), readings: z.array(reading).optional() }),
+  ),
   misses: z.array(miss),
   /** The host that the caller weighed highest, if a filter removed it. */
   lostFavourite: miss.optional(),

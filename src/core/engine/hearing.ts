@@ -13,6 +13,7 @@ import type {
   Accounting,
   BoundFilter,
   HostOf,
+  Read,
   StepContext,
   Terms,
   Weigh,
@@ -114,19 +115,25 @@ export class Hearing<T extends Terms> {
       const squash = weighers.some((stage) => !this.#isSandboxed(stage));
       columns.push(callerColumn(survivors.weights, squash));
     }
-    if (live.survivors.length === 0) return columns;
+    if (survivors.hosts.length === 0) return columns;
 
     const bestCallerWeight = offer ? highest(survivors.weights) : 0;
     const prepared: Weighing<T>[] = [];
     for (const stage of weighers) {
       const { label, scope, step, multiplier } = stage;
-      if (!this.#inScope(scope)) continue;
+      const { weighsAnyHost = false } = step;
+      if (!this.#inScope(scope) || (live.survivors.length === 0 && !weighsAnyHost)) continue;
       try {
-        const context = { ...this.#context(label), ...live, bestCallerWeight };
+        let read: Read<T> | undefined;
+        const explainWith = (given: Read<T>) => {
+          read = given;
+        };
+        const context = { ...this.#context(label), ...live, bestCallerWeight, explainWith };
         const unscoped = step.prepare(workload, context);
         if (!unscoped) continue;
         const weigh = this.#limitedTo(scope, unscoped);
-        prepared.push({ label, sandboxed: this.#isSandboxed(stage), weigh, multiplier });
+        const sandboxed = this.#isSandboxed(stage);
+        prepared.push({ label, sandboxed, weigh, weighsAnyHost, read, multiplier });
       } catch (error) {
         this.#leaveOut(label, messageOf(error));
       }

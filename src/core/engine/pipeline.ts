@@ -1,7 +1,8 @@
+import type { Need } from "../knowledge/knowledge-base.ts";
 import { type Path, type Problem, problemAt, unknownName } from "../problems.ts";
 import type { PipelineSpec, Scope, StepSpec } from "../resources/pipeline.ts";
 import type { StepCatalog } from "./domain.ts";
-import type { BoundFilter, BoundWeigher, Step, Terms } from "./step.ts";
+import type { BoundDetector, BoundFilter, BoundWeigher, Step, Terms } from "./step.ts";
 
 /** One use of a step in a pipeline. */
 export type Stage<Use> = Readonly<{
@@ -20,12 +21,19 @@ export type Pipeline<T extends Terms> = Readonly<{
   spec: PipelineSpec;
   filters: readonly Stage<BoundFilter<T>>[];
   weighers: readonly Stage<BoundWeigher<T>>[];
-  /** A pipeline with a broken filter must not serve. It does without a broken weigher. */
+  detectors: readonly Stage<BoundDetector<T>>[];
+  /** A pipeline with a broken filter must not serve. It does without any other broken step. */
   brokenFilters: readonly BrokenStep[];
   brokenWeighers: readonly BrokenStep[];
+  brokenDetectors: readonly BrokenStep[];
+  /** The Knowledge objects that its steps read. */
+  needs: readonly Readonly<{ label: string; need: Need }>[];
 }>;
 
-export type PipelineHealth = Pick<Pipeline<Terms>, "brokenFilters" | "brokenWeighers">;
+export type PipelineHealth = Pick<
+  Pipeline<Terms>,
+  "brokenFilters" | "brokenWeighers" | "brokenDetectors" | "needs"
+>;
 
 export function compilePipeline<T extends Terms>(
   name: string,
@@ -34,13 +42,19 @@ export function compilePipeline<T extends Terms>(
 ): Pipeline<T> {
   const filters = bindSteps("filter", spec.filters ?? [], catalog.filters);
   const weighers = bindSteps("weigher", spec.weighers ?? [], catalog.weighers);
+  const detectors = bindSteps("detector", spec.detectors ?? [], catalog.detectors ?? []);
   return {
     name,
     spec,
     filters: filters.stages,
     weighers: weighers.stages,
+    detectors: detectors.stages,
     brokenFilters: filters.broken,
     brokenWeighers: weighers.broken,
+    brokenDetectors: detectors.broken,
+    needs: [...weighers.stages, ...detectors.stages].flatMap(({ label, step }) =>
+      (step.needs ?? []).map((need) => ({ label, need })),
+    ),
   };
 }
 

@@ -3,13 +3,15 @@ import type { Candidates } from "./candidates.ts";
 import { callerShare, type RankedHost } from "./explanation.ts";
 import { blockLength, prefetch } from "./prefetch.ts";
 import { scratch } from "./scratch.ts";
-import type { Terms, Weigh } from "./step.ts";
+import type { Read, Terms, Weigh } from "./step.ts";
 
 /** One term of the score, for every survivor. */
 export type Column<T extends Terms> = Readonly<{
   label: string;
   sandboxed: boolean;
   weigh: Weigh<T>;
+  weighsAnyHost: boolean;
+  read: Read<T> | undefined;
   shares: Float64Array;
 }>;
 
@@ -42,7 +44,7 @@ export function weighAll<T extends Terms>(
 }
 
 function weighBlock<T extends Terms>(
-  { weigh, multiplier, shares }: Weighing<T> & Column<T>,
+  { weigh, weighsAnyHost, multiplier, shares }: Weighing<T> & Column<T>,
   { hosts, weights }: Candidates<T["facts"]>,
   start: number,
 ): void {
@@ -52,7 +54,8 @@ function weighBlock<T extends Terms>(
   let lastShare = 0;
   for (let index = start; index < end; index++) {
     const host = hosts[index];
-    const activation = host?.state === "live" ? weigh(host, weights[index] ?? 0) : 0;
+    const activation =
+      host && (host.state === "live" || weighsAnyHost) ? weigh(host, weights[index] ?? 0) : 0;
     if (activation !== lastActivation) {
       if (!Number.isFinite(activation)) {
         const got = typeof activation === "number" ? activation : quote(activation);
@@ -72,7 +75,15 @@ export function callerColumn<T extends Terms>(weights: Float64Array, squash: boo
     const weight = weights[index] ?? 0;
     shares[index] = squash ? Math.tanh(weight) : weight;
   }
-  return { label: callerShare, sandboxed: false, weigh: (_, weight) => weight, shares };
+  const weigh: Weigh<T> = (_, weight) => weight;
+  return {
+    label: callerShare,
+    sandboxed: false,
+    weigh,
+    weighsAnyHost: true,
+    read: undefined,
+    shares,
+  };
 }
 
 /** Adds up in list order, so that the same shares always give the same score. */
@@ -93,12 +104,12 @@ export function sharesAt<T extends Terms>(
 ): RankedHost["shares"] {
   const host = hosts[index];
   if (!host) return [];
-  return columns.map(({ label, sandboxed, weigh, shares }) => ({
+  return columns.map(({ label, sandboxed, weigh, weighsAnyHost, read, shares }) => ({
     step: label,
-    activation:
-      host.state === "live" || label === callerShare ? weigh(host, weights[index] ?? 0) : 0,
+    activation: host.state === "live" || weighsAnyHost ? weigh(host, weights[index] ?? 0) : 0,
     // Adding zero turns a negative zero into a plain one.
     share: (shares[index] ?? 0) + 0,
     sandboxed: sandboxed || undefined,
+    readings: read?.(host),
   }));
 }

@@ -60,7 +60,9 @@ export class Standings<T extends Terms> {
     return this.#applied.flatMap((column) => {
       const rival = this.#winnerBy(this.#applied.filter((other) => other !== column));
       const otherwise = rival === undefined || rival === winner ? undefined : this.hosts[rival];
-      return otherwise ? [{ step: column.label, otherwise: otherwise.name }] : [];
+      return otherwise
+        ? [{ step: column.label, otherwise: otherwise.name, readings: column.read?.(otherwise) }]
+        : [];
     });
   }
 

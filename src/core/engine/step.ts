@@ -1,9 +1,11 @@
 import { z } from "zod";
+import type { Need } from "../knowledge/knowledge-base.ts";
 import type { Fleet } from "../ledger/fleet.ts";
 import type { Host } from "../ledger/host.ts";
 import type { Facts, Reasons, Verdict } from "../ledger/verdict.ts";
 import type { Workload } from "../ledger/workload.ts";
 import type { Checked, Path } from "../problems.ts";
+import type { Reading } from "./explanation.ts";
 import { readParams } from "./params.ts";
 import type { SizeRange } from "./size-range.ts";
 
@@ -31,12 +33,16 @@ export type FilterContext<T extends Terms> = StepContext<T> &
 
 export type WeigherContext<T extends Terms> = StepContext<T> &
   Readonly<{
-    /** The live hosts that passed the filters. There is at least one. */
+    /** The live hosts that passed the filters. There is one, unless it `weighsAnyHost`. */
     survivors: readonly HostOf<T>[];
     /** Of the survivors. */
     sizes: Readonly<Omit<SizeRange, "add">>;
     bestCallerWeight: number;
+    /** Says what the weigher goes by. It is asked only about the hosts that are explained. */
+    explainWith(read: Read<T>): void;
   }>;
+
+export type Read<T extends Terms> = (host: HostOf<T>) => Reading[];
 
 export type Judge<T extends Terms> = (host: HostOf<T>) => Verdict;
 
@@ -87,12 +93,27 @@ export type FilterDefinition<Params, T extends Terms> = FilterTraits<T> &
   Definition<Params, FilterContext<T>, Judge<T>, T> &
   Readonly<{ accounting?(params: Params): Accounting }>;
 
-export type WeigherDefinition<Params, T extends Terms> = Definition<
-  Params,
-  WeigherContext<T>,
-  Weigh<T>,
-  T
->;
+type WeigherTraits = Readonly<{
+  /** It goes by a host's name alone, so it also weighs those that have no current figures. */
+  weighsAnyHost?: boolean | undefined;
+}>;
+
+/** A Pipeline's status says which of these are lacking. */
+type Needs<Params> = Readonly<{ needs?(params: Params): readonly Need[] }>;
+type Needing = Readonly<{ needs?: readonly Need[] | undefined }>;
+
+export type WeigherDefinition<Params, T extends Terms> = WeigherTraits &
+  Needs<Params> &
+  Definition<Params, WeigherContext<T>, Weigh<T>, T>;
+
+/** A workload that should leave its host. */
+export type Detection = Readonly<{ workload: string; host: string; reason: string }>;
+
+export type DetectorContext<T extends Terms> = Pick<StepContext<T>, "fleet" | "knowledge" | "now">;
+
+export type DetectorDefinition<Params, T extends Terms> = Described<Params> &
+  Needs<Params> &
+  Readonly<{ detect(params: Params, context: DetectorContext<T>): readonly Detection[] }>;
 
 /** A step bound to its params. Each use in a pipeline has its own. */
 export type Bound<Context, PerHost, T extends Terms> = Readonly<{
@@ -109,7 +130,12 @@ export type Step<Role, Use> = Readonly<{
 }>;
 
 export type BoundFilter<T extends Terms> = Bound<FilterContext<T>, Judge<T>, T> & FilterTraits<T>;
-export type BoundWeigher<T extends Terms> = Bound<WeigherContext<T>, Weigh<T>, T>;
+export type BoundWeigher<T extends Terms> = Bound<WeigherContext<T>, Weigh<T>, T> &
+  WeigherTraits &
+  Needing;
+export type BoundDetector<T extends Terms> = Needing &
+  Readonly<{ detect(context: DetectorContext<T>): readonly Detection[] }>;
+export type Detector<T extends Terms> = Step<"detector", BoundDetector<T>>;
 export type Filter<T extends Terms> = Step<"filter", BoundFilter<T>>;
 export type Weigher<T extends Terms> = Step<"weigher", BoundWeigher<T>>;
 
@@ -134,7 +160,7 @@ function defineStep<Role, Params, Use>(
   };
 }
 
-/** `defineFilter` and `defineWeigher` for one domain. */
+/** `defineFilter`, `defineWeigher` and `defineDetector` for one domain. */
 export function stepKit<T extends Terms>() {
   return {
     defineFilter<Params>(definition: FilterDefinition<Params, T>): Filter<T> {
@@ -148,7 +174,15 @@ export function stepKit<T extends Terms>() {
     },
     defineWeigher<Params>(definition: WeigherDefinition<Params, T>): Weigher<T> {
       return defineStep("weigher", definition, (params) => ({
+        weighsAnyHost: definition.weighsAnyHost,
+        needs: definition.needs?.(params),
         prepare: (workload, context) => definition.prepare(params, workload, context),
+      }));
+    },
+    defineDetector<Params>(definition: DetectorDefinition<Params, T>): Detector<T> {
+      return defineStep("detector", definition, (params) => ({
+        needs: definition.needs?.(params),
+        detect: (context) => definition.detect(params, context),
       }));
     },
   };

@@ -4,6 +4,7 @@ import { deschedulingKind } from "./descheduling.ts";
 import { historyKind } from "./history.ts";
 import { hypervisorKind } from "./hypervisor.ts";
 import type { Kind } from "./kind.ts";
+import { knowledgeKind } from "./knowledge.ts";
 import { leaseKind } from "./lease.ts";
 import { pipelineKind } from "./pipeline.ts";
 import { committedResourceKind, projectQuotaKind } from "./quota.ts";
@@ -22,6 +23,7 @@ export const kinds: readonly Kind[] = [
   historyKind,
   deschedulingKind,
   datasourceKind,
+  knowledgeKind,
   shadowExemptionKind,
   leaseKind,
   secretKind,

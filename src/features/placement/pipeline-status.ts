@@ -1,6 +1,7 @@
 import type { Store } from "../../adapters/store/store.ts";
 import type { BrokenStep, PipelineHealth } from "../../core/engine/pipeline.ts";
 import { sameJson } from "../../core/json.ts";
+import type { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
 import { describeProblem } from "../../core/problems.ts";
 import { type Condition, withConditions } from "../../core/resources/fields.ts";
 import { pipelineKind } from "../../core/resources/pipeline.ts";
@@ -9,20 +10,33 @@ import { Mirror } from "../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
 
-function condition(type: string, good: string, bad: string, faults: readonly BrokenStep[]) {
-  const message = faults.flatMap((step) => step.problems.map(describeProblem)).join("; ");
+function condition(type: string, good: string, bad: string, faults: readonly string[]) {
+  const message = faults.join("; ");
   const isGood = faults.length === 0;
   return { type, status: isGood ? "True" : "False", reason: isGood ? good : bad, message } as const;
 }
 
-export function conditionsOf({ brokenFilters, brokenWeighers }: PipelineHealth): Condition[] {
-  const broken = [...brokenFilters, ...brokenWeighers];
+const faultsOf = (steps: readonly BrokenStep[]) =>
+  steps.flatMap((step) => step.problems.map(describeProblem));
+
+function conditionsOf(health: PipelineHealth, knowledge: KnowledgeBase): Condition[] {
+  const { brokenFilters, brokenWeighers, brokenDetectors, needs } = health;
+  const broken = [...brokenFilters, ...brokenWeighers, ...brokenDetectors];
+  const lacks = needs.flatMap(({ label, need }) => {
+    const lack = knowledge.lack(need, Date.now());
+    return lack ? [`${label} is left out: ${lack}`] : [];
+  });
   const unready = brokenFilters.length > 0 ? "PipelineInitFailed" : "SomeStepsNotReady";
   const unknown = broken.filter((step) => step.problems.some(({ path }) => path.endsWith(".name")));
   return [
-    condition("Ready", "PipelineReady", "PipelineInitFailed", brokenFilters),
-    condition("AllStepsReady", "AllStepsReady", unready, broken),
-    condition("AllStepsIndexed", "AllStepsIndexed", "PipelineContainsUnknownSteps", unknown),
+    condition("Ready", "PipelineReady", "PipelineInitFailed", faultsOf(brokenFilters)),
+    condition("AllStepsReady", "AllStepsReady", unready, [...faultsOf(broken), ...lacks]),
+    condition(
+      "AllStepsIndexed",
+      "AllStepsIndexed",
+      "PipelineContainsUnknownSteps",
+      faultsOf(unknown),
+    ),
   ];
 }
 
@@ -30,17 +44,20 @@ export function conditionsOf({ brokenFilters, brokenWeighers }: PipelineHealth):
 export async function reportPipelines(
   { store, log }: Readonly<{ store: Store; log: Log }>,
   schedulers: readonly AnyScheduler[],
+  knowledge: KnowledgeBase,
   signal: AbortSignal,
 ): Promise<void> {
+  const informed = new Set<string>();
   async function reconcile(name: string) {
     const ref = { kind: pipelineKind, name };
     const pipeline = pipelineKind.schema.safeParse(await store.get(ref)).data;
     const scheduler = schedulers.find((it) => it.domain.name === pipeline?.spec.schedulingDomain);
+    informed.delete(name);
     if (!pipeline || !scheduler) return;
     const { metadata, spec, status } = pipeline;
-    // Nothing here runs detectors, so nothing may call them ready.
-    if (spec.type === "detector") return;
-    const wanted = conditionsOf(scheduler.pipelines.healthOf(spec)).map((it) => ({
+    const health = scheduler.pipelines.healthOf(spec);
+    if (health.needs.length > 0) informed.add(name);
+    const wanted = conditionsOf(health, knowledge).map((it) => ({
       ...it,
       observedGeneration: metadata.generation,
     }));
@@ -53,5 +70,9 @@ export async function reportPipelines(
   await new Mirror(store, pipelineKind, (name) => loop.mark(name), log, { optional: true }).start(
     signal,
   );
+  const unfollow = knowledge.follow(() => {
+    for (const name of informed) loop.mark(name);
+  });
   await loop.run(signal);
+  unfollow();
 }

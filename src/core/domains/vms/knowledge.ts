@@ -1,12 +1,18 @@
+import { KnowledgeBase } from "../../knowledge/knowledge-base.ts";
 import { MultiMap } from "../../multimap.ts";
 import type { CommittedResource, ProjectQuota } from "../../resources/quota.ts";
 import type { VmKnowledge } from "./vm.ts";
 
 /** What the VM steps read beside the fleet, indexed once per change. */
 export class VmKnowledgeBase implements VmKnowledge {
+  readonly extracted: KnowledgeBase;
   readonly #commitments = new Map<string, CommittedResource>();
   readonly #commitmentsByProject = new MultiMap<CommittedResource>();
   readonly #quotas = new Map<string, ProjectQuota>();
+
+  constructor(extracted = new KnowledgeBase()) {
+    this.extracted = extracted;
+  }
 
   commitmentsOf(project: string): Iterable<CommittedResource> {
     return this.#commitmentsByProject.get(project);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { stepKit } from "../../engine/step.ts";
+import type { KnowledgeBase } from "../../knowledge/knowledge-base.ts";
 import type { Host } from "../../ledger/host.ts";
 import { workload } from "../../ledger/workload.ts";
 import type { CommittedResource, ProjectQuota } from "../../resources/quota.ts";
@@ -117,10 +118,11 @@ export type VmHostFacts = Readonly<{
 export type VmHost = Host<VmHostFacts>;
 
 export type VmKnowledge = Readonly<{
+  extracted: KnowledgeBase;
   commitmentsOf(project: string): Iterable<CommittedResource>;
   quotaOf(project: string, zone: string): ProjectQuota | undefined;
 }>;
 
 export type VmTerms = Readonly<{ workload: Vm; facts: VmHostFacts; knowledge: VmKnowledge }>;
 
-export const { defineFilter, defineWeigher } = stepKit<VmTerms>();
+export const { defineFilter, defineWeigher, defineDetector } = stepKit<VmTerms>();
