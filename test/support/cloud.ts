@@ -51,6 +51,7 @@ export function aCloud(resources: unknown[] = [], { domain = vmDomain, settings 
   return {
     ledger,
     apply,
+    board: () => ({ domain, ledger, knowledge, now }),
     nova: (body: unknown) => answer(readNovaCall(body, around)),
     place: (body: unknown) => answer(readPlacementCall(body, newId)),
     wait(ms: number) {
