@@ -38,6 +38,15 @@ export function parseQuantity(quantity: string | number): number | undefined {
   return units;
 }
 
+/** In `parts` of a unit, rounded up: 1000 for millicpu. What is too large to count is capped. */
+export function scaledQuantity(quantity: string | number, parts: number): number | undefined {
+  const fraction = toFraction(quantity);
+  if (!fraction) return undefined;
+  const { numerator, denominator } = fraction;
+  const scaled = (numerator * BigInt(parts) + denominator - 1n) / denominator;
+  return Math.min(Number(scaled), Number.MAX_SAFE_INTEGER);
+}
+
 /** `⌊amount × ratio⌋` in decimal arithmetic: in binary floats, 100 × 1.15 floors to 114. */
 export function timesRatio(amount: number, ratio: number): number {
   const fraction = Number.isInteger(ratio) ? undefined : toFraction(ratio);

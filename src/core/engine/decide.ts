@@ -24,7 +24,7 @@ export type Answer<T extends Terms> = Readonly<{
   first: HostOf<T> | undefined;
   explanation: Explanation;
   refusals: Refusals | undefined;
-  hearing: Pick<Hearing<T>, "fleet" | "keys" | "events">;
+  hearing: Pick<Hearing<T>, "fleet" | "keys" | "events" | "footprintOn">;
 }>;
 
 /**

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import type { PipelineSpec, SchedulingDomain, Scope } from "../resources/pipeline.ts";
-import type { Detector, Filter, HostOf, Terms, Weigher } from "./step.ts";
+import type { Detector, Filter, HostOf, Scene, Terms, Weigher } from "./step.ts";
 
 export type SpecSelector = NonNullable<Scope["specSelectors"]>[number];
 export type HostSelector = NonNullable<Scope["hostSelectors"]>[number];
@@ -27,6 +27,8 @@ export type Domain<T extends Terms> = StepCatalog<T> &
     keysOf(workload: T["workload"], lockSlots: boolean): readonly string[];
     /** Whether it may take the room of planned moves, where there is no other. */
     isUrgent?(workload: T["workload"]): boolean;
+    /** Plain data that a hold keeps, so that the domain's rules can count the workload on its host. */
+    footprintOf?(workload: T["workload"], host: HostOf<T>, scene: Scene<T>): unknown;
     matchesWorkload(selector: SpecSelector, workload: T["workload"]): boolean;
     matchesHost(selector: HostSelector, host: HostOf<T>): boolean;
   }>;

@@ -26,7 +26,10 @@ export class Examiner<T extends Terms> {
   /** Goes on after a `not-now`, since a host that fails a later rule for good is a `never`. */
   examine(host: HostOf<T>): void {
     const isLive = host.state === "live";
-    const agenda = isLive ? (this.#agendas.get(host.facts) ?? this.#plan(host)) : this.#everything;
+    const agenda =
+      isLive && this.#byLikeness.length > 0
+        ? (this.#agendas.get(host.facts) ?? this.#plan(host))
+        : this.#everything;
     this.rejection = undefined;
     if (this.caveats.length > 0) this.caveats.length = 0;
     let index = 0;

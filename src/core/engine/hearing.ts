@@ -1,5 +1,5 @@
 import type { Viewpoint } from "../ledger/charge.ts";
-import type { Fleet } from "../ledger/fleet.ts";
+import { type Fleet, hostNamed } from "../ledger/fleet.ts";
 import { describeProblem, messageOf } from "../problems.ts";
 import type { Scope } from "../resources/pipeline.ts";
 import type { Candidates } from "./candidates.ts";
@@ -64,6 +64,14 @@ export class Hearing<T extends Terms> {
       overridesPlans,
     });
   }
+
+  /** For the hold that follows the decision. */
+  readonly footprintOn = (name: string): unknown => {
+    const { domain, knowledge } = this.#world;
+    const host = domain.footprintOf && hostNamed(this.fleet, name);
+    if (!host) return undefined;
+    return domain.footprintOf?.(this.#request.workload, host, { fleet: this.fleet, knowledge });
+  };
 
   /** The pipeline's filters, then the guards that it does not list. Throws `RuleFailure`. */
   rules(): Rule<T>[] {

@@ -25,6 +25,8 @@ export type StepContext<T extends Terms> = Readonly<{
   count(event: string, labels?: Readonly<Record<string, string>>): void;
 }>;
 
+export type Scene<T extends Terms> = Pick<StepContext<T>, "fleet" | "knowledge">;
+
 export type FilterContext<T extends Terms> = StepContext<T> &
   Readonly<{
     /** For a host that lacks the data: a pass if the pipeline trusts the caller, else `never`. */

@@ -65,7 +65,9 @@ export function ordinaryMemory(from: Amounts): number {
 }
 
 export function formatAmount(resource: string, amount: number): string {
-  return resource.endsWith("memory") || isPool(resource) ? formatBytes(amount) : String(amount);
+  return /(memory|storage)$/.test(resource) || isPool(resource)
+    ? formatBytes(amount)
+    : String(amount);
 }
 
 export function formatAmounts(from: Amounts): string {

@@ -36,6 +36,8 @@ export function countsFor({ workload, overridesPlans }: Viewpoint, hold: Workloa
   return !overridesPlans && hold.after.length === 0;
 }
 
+const nobody: readonly Seating[] = [];
+
 type Books = Readonly<{
   report: HostReport<unknown>;
   holds: readonly WorkloadHold[];
@@ -75,6 +77,7 @@ export function chargeHost<Facts>(
     freeBytes: amountOf(free, "memory"),
     freeOrdinaryBytes: ordinaryMemory(free),
     openClaims: claims.length,
+    promised: seated.length > 0 ? seated : nobody,
     used,
     held,
     free,

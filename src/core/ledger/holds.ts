@@ -16,6 +16,8 @@ const seated = placement.extend({
   /** The size as it falls on this host: with the page pools and dedicated CPUs that it takes. */
   charge: amounts,
   cells: z.array(z.object({ id: z.int(), charge: amounts }).readonly()).readonly(),
+  /** What else the workload means to others, in its domain's terms: a pod's labels and ports. */
+  footprint: z.unknown().optional(),
 });
 export type Seating = Readonly<z.output<typeof seated>>;
 

@@ -1,4 +1,5 @@
 import { type Amounts, nothing } from "./amounts.ts";
+import type { Seating } from "./holds.ts";
 
 /** The size and use of a host or of one of its NUMA cells, as reported. */
 export type Extent = Readonly<{
@@ -55,6 +56,8 @@ export type Host<Facts = unknown> = Identity<Facts> &
     cells: readonly Cell[];
     /** Workloads that were sent here and have not shown up yet. */
     openClaims: number;
+    /** Their claims, and the planned moves that hold room here. */
+    promised: readonly Seating[];
     // Copies of the figures that every decision reads for every host.
     cpuCount: number;
     freeCpuCount: number;
@@ -92,6 +95,7 @@ export function hostRecord<Facts>(
     free: room.free,
     cells: room.cells,
     isFromCaller: report.isFromCaller,
+    promised: room.promised,
   };
 }
 

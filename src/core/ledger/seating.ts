@@ -6,11 +6,18 @@ import type { Seating } from "./holds.ts";
 import type { Host } from "./host.ts";
 import type { Workload } from "./workload.ts";
 
-/** The cells and slots that a workload takes on a host. The keys are to the slots that it may use. */
+type Setting = Readonly<{
+  fleet: Fleet;
+  /** To the slots that the workload may use. */
+  keys: readonly string[];
+  footprintOn?: (host: string) => unknown;
+}>;
+
+/** The cells and slots that a workload takes on a host. */
 export function seatingOn(
   host: Host,
   workload: Workload,
-  { fleet, keys }: Readonly<{ fleet: Fleet; keys: readonly string[] }>,
+  { fleet, keys, footprintOn }: Setting,
 ): Seating {
   const fit = fitting(workload)(host);
   // Only in shadow mode does a workload go where it does not fit.
@@ -25,6 +32,7 @@ export function seatingOn(
     cells,
     groupId: workload.group?.id || undefined,
     slots: chooseSlots(vacancies, workload.resources),
+    footprint: footprintOn?.(host.name),
   };
 }
 

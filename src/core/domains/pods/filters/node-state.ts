@@ -1,0 +1,49 @@
+import { never, notNow, pass } from "../../../ledger/verdict.ts";
+import { cordoned } from "../node-book.ts";
+import { barringTaint, tolerates } from "../node-terms.ts";
+import { anyParams, defineFilter } from "../pod.ts";
+
+const reasons = { closed: "is closed: {why}" };
+
+const cordon = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
+
+export const nodeUnschedulable = defineFilter({
+  name: "nodeunschedulable",
+  summary: "Drops a cordoned node, unless the pod tolerates that, and one that Berth is emptying.",
+  reasons,
+  prepare(_, { tolerations }) {
+    const excused = tolerates(tolerations, cordon) ? cordoned : undefined;
+    return ({ closed }) =>
+      closed === undefined || closed === excused ? pass : notNow("closed", { why: closed });
+  },
+});
+
+export const nodeAvailable = defineFilter({
+  name: "nodeavailable",
+  summary: "Needs `Ready`, no pressure, a network and no cordon, whatever the pod tolerates.",
+  params: anyParams,
+  reasons,
+  prepare:
+    () =>
+    ({ closed, facts }) => {
+      const why = closed ?? facts.failingCondition;
+      return why === undefined ? pass : notNow("closed", { why });
+    },
+});
+
+/** Kubernetes sets these from a node's state, and takes them off again by itself. */
+const isPassing = (key: string) => /^node\.(cloudprovider\.)?kubernetes\.io\//.test(key);
+
+export const taints = defineFilter({
+  name: "taint",
+  summary: "Needs a toleration for each `NoSchedule` and `NoExecute` taint.",
+  params: anyParams,
+  reasons: { tainted: "has the taint {taint}, which the pod does not tolerate" },
+  prepare: (_, pod) => (node) => {
+    const barring = barringTaint(pod, node);
+    if (!barring) return pass;
+    const { key, value, effect } = barring;
+    const taint = `${key}${value ? `=${value}` : ""}:${effect}`;
+    return (isPassing(key) ? notNow : never)("tainted", { taint });
+  },
+});
