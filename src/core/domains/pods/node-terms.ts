@@ -1,17 +1,7 @@
 import type { Taint } from "../../resources/node.ts";
-import type { Toleration } from "../../resources/pod.ts";
 import { meets, type Requirement, requirementsOf, selectsNode } from "../../selector.ts";
+import { tolerates } from "../../taints.ts";
 import type { NodeHost, PodWorkload } from "./pod.ts";
-
-export function tolerates(tolerations: readonly Toleration[], taint: Taint): boolean {
-  return tolerations.some(
-    ({ key, effect, operator, value = "" }) =>
-      (!effect || effect === taint.effect) &&
-      (!key || key === taint.key) &&
-      (operator === "Exists" ||
-        ((operator || "Equal") === "Equal" && value === (taint.value ?? ""))),
-  );
-}
 
 /** The first of the node's taints that keeps the pod off it. */
 export function barringTaint({ tolerations }: PodWorkload, { facts }: NodeHost): Taint | undefined {

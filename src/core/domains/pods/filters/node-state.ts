@@ -1,6 +1,7 @@
 import { never, notNow, pass } from "../../../ledger/verdict.ts";
+import { describeTaint, tolerates } from "../../../taints.ts";
 import { cordoned } from "../node-book.ts";
-import { barringTaint, tolerates } from "../node-terms.ts";
+import { barringTaint } from "../node-terms.ts";
 import { anyParams, defineFilter } from "../pod.ts";
 
 const reasons = { closed: "is closed: {why}" };
@@ -42,8 +43,6 @@ export const taints = defineFilter({
   prepare: (_, pod) => (node) => {
     const barring = barringTaint(pod, node);
     if (!barring) return pass;
-    const { key, value, effect } = barring;
-    const taint = `${key}${value ? `=${value}` : ""}:${effect}`;
-    return (isPassing(key) ? notNow : never)("tainted", { taint });
+    return (isPassing(barring.key) ? notNow : never)("tainted", { taint: describeTaint(barring) });
   },
 });

@@ -1,7 +1,7 @@
 import { termSelects } from "../../../selector.ts";
+import { tolerates } from "../../../taints.ts";
 import type { Counts } from "../census.ts";
 import { byDomain, censusFor, podsMatching, stancesOn } from "../neighbours.ts";
-import { tolerates } from "../node-terms.ts";
 import { defineWeigher, type NodeHost, zoneLabel } from "../pod.ts";
 import { spreadsOf } from "../spread.ts";
 
