@@ -44,7 +44,13 @@ export function assembleVms(
   const agents = new AgentRoll({ ledger, silenceMs, log, now: () => performance.now() });
   const overcommit = overcommitController(store, settings.overcommitMappings, log);
   const inventory = assembleInventory(settings, { cloud, store, ledger, feeds: () => feeds, log });
-  const appraiser = new Appraiser({ scheduler, store, journal, pipeline: settings.novaPipeline });
+  const appraiser = new Appraiser({
+    scheduler,
+    store,
+    journal,
+    cloud,
+    pipeline: settings.novaPipeline,
+  });
   function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
     if (hypervisor) overcommit.notice(hypervisor);
     inventory?.notice(name, hypervisor);

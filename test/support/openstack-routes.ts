@@ -10,7 +10,7 @@ function serverBody(server) {
     status: server.status,
     tenant_id: server.project,
     user_id: "user-a",
-    metadata: {},
+    metadata: server.metadata ?? {},
     image: server.image ? { id: server.image } : "",
     flavor: server.flavor,
     fault: server.fault && { code: 500, message: server.fault },
@@ -32,7 +32,7 @@ const hypervisorBody = ({ provider, node, name, type, state, status, ...host }) 
   id: provider.uuid,
   hypervisor_hostname: node,
   hypervisor_type: type,
-  hypervisor_version: 7002000,
+  hypervisor_version: host.version ?? 7002000,
   state,
   status,
   service: { id: `service-${name}`, host: name, disabled_reason: host.disabled_reason },
@@ -71,6 +71,7 @@ export function novaRoute(state, path, call) {
       const keep = (it) =>
         (query.all_tenants || it.project === "admin") &&
         (since ? it.updatedAt >= since : (it.status === "DELETED") === "deleted" in query) &&
+        (!query.host || it.host?.name === query.host) &&
         (!query.name || new RegExp(query.name).test(it.name));
       return paged("servers", [...state.servers.values()], call, { keep, show: serverBody });
     }
@@ -104,6 +105,8 @@ export function novaRoute(state, path, call) {
       return { body: { server_groups: state.groups.slice(offset, offset + call.pageSize) } };
     }
     default: {
+      const group = state.groups.find(({ id }) => path === `/os-server-groups/${id}`);
+      if (group) return { body: { server_group: group } };
       const server = state.servers.get(/^\/servers\/([^/]+)$/.exec(path)?.[1]);
       if (!server || server.status === "DELETED") return fault(404, "It could not be found.");
       const groups = state.groups.filter((group) => group.members.includes(server.id));
@@ -124,7 +127,37 @@ function usagesOf({ inventories, allocations }) {
   return usages;
 }
 
+/** Each tree whose root takes the whole request. Shared pools and child providers give nothing. */
+function candidatesOf(state, query) {
+  const wanted = query
+    .get("resources")
+    .split(",")
+    .map((it) => it.split(":"));
+  const resources = Object.fromEntries(wanted.map(([name, amount]) => [name, Number(amount)]));
+  const traits = query.get("required")?.split(",") ?? [];
+  const body = { allocation_requests: [], provider_summaries: {} };
+  for (const provider of state.providers.values()) {
+    const usages = usagesOf(provider);
+    const room = {};
+    for (const [name, it] of Object.entries(provider.inventories)) {
+      const capacity = Math.floor((it.total - it.reserved) * it.allocation_ratio);
+      room[name] = { capacity, used: usages[name] };
+    }
+    const takes = ([name, amount]) =>
+      amount <= provider.inventories[name]?.max_unit &&
+      room[name].used + amount <= room[name].capacity;
+    const meets = (trait) =>
+      provider.traits.includes(trait.replace("!", "")) !== (trait[0] === "!");
+    if (provider.parent || !Object.entries(resources).every(takes) || !traits.every(meets))
+      continue;
+    body.allocation_requests.push({ allocations: { [provider.uuid]: { resources } } });
+    body.provider_summaries[provider.uuid] = { resources: room, root_provider_uuid: provider.uuid };
+  }
+  return body;
+}
+
 export function placementRoute(state, path, { url }) {
+  if (path === "/allocation_candidates") return { body: candidatesOf(state, url.searchParams) };
   const error = (status, detail) => ({ status, body: { errors: [{ status, detail }] } });
   if (path === "/resource_providers") {
     if (url.searchParams.has("limit")) return error(400, "Invalid query string parameters");

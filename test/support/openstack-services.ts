@@ -33,12 +33,7 @@ export function addServices(double) {
     ],
   };
   const notFound = fault(404, "It could not be found.");
-  const { compute } = double.services;
   Object.assign(double.services, {
-    compute(path, call) {
-      const group = double.state.groups.find(({ id }) => path === `/os-server-groups/${id}`);
-      return group ? { body: { server_group: group } } : compute(path, call);
-    },
     identity(path) {
       const [, key] = /^\/v3\/(domains|projects)$/.exec(path) ?? [];
       return key ? { body: { [key]: held[key], links: { next: null } } } : notFound;

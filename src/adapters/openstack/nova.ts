@@ -74,6 +74,7 @@ const server = z
     flavor: flavorSize.extend({ original_name: text, ephemeral: count }).optional(),
     image: z.union([z.object({ id: text }), z.string()]).nullish(),
     fault: z.object({ message: text }).optional(),
+    metadata: strings.optional(),
     server_groups: z.array(z.string()).optional(),
     "OS-EXT-AZ:availability_zone": text,
     "OS-EXT-SRV-ATTR:host": text,
@@ -93,6 +94,7 @@ const server = z
     /** Undefined for a server that boots from a volume. */
     imageId: typeof it.image === "object" ? it.image?.id : undefined,
     fault: it.fault?.message,
+    metadata: it.metadata,
     /** Only when one server is fetched. */
     groupIds: it.server_groups,
     zone: it["OS-EXT-AZ:availability_zone"],
@@ -126,6 +128,7 @@ const serverGroup = z.object({
   project_id: text,
 });
 export type NovaServerGroup = z.output<typeof serverGroup>;
+const oneGroup = z.object({ server_group: serverGroup });
 
 /** Nova's lists, over all projects. */
 export class Nova {
@@ -180,6 +183,20 @@ export class Nova {
   serverGroups(signal?: AbortSignal): Promise<NovaServerGroup[]> {
     const listing = { path: "/os-server-groups", key: "server_groups", item: serverGroup };
     return this.api.list({ ...listing, query: { all_projects: 1 }, paging: "offset", signal });
+  }
+
+  /** A caller with many servers passes `listAll`, so that they share one list. */
+  async groupOf(
+    { id, groupIds }: NovaServer,
+    signal?: AbortSignal,
+    listAll = () => this.serverGroups(signal),
+  ): Promise<NovaServerGroup | undefined> {
+    // In a list, and before microversion 2.71, a server does not name its group.
+    if (!groupIds) return (await listAll()).find((it) => it.members.includes(id));
+    const [groupId] = groupIds;
+    if (!groupId) return undefined;
+    const path = `/os-server-groups/${encodeURIComponent(groupId)}`;
+    return (await this.api.find(oneGroup, { path, signal }))?.server_group;
   }
 }
 

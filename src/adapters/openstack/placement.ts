@@ -32,6 +32,19 @@ const allocations = z.object({
   allocations: z.record(z.string(), z.object({ resources: byClass })),
 });
 
+const candidates = z.object({
+  allocation_requests: z.array(z.object({ allocations: z.record(z.string(), z.unknown()) })),
+  provider_summaries: z.record(
+    z.string(),
+    z.object({
+      resources: z.record(z.string(), z.object({ capacity: z.number(), used: z.number() })),
+      root_provider_uuid: z.string().optional(),
+    }),
+  ),
+});
+
+type ByClass = z.output<typeof byClass>;
+
 /** Placement's resource providers. A part of a provider that is gone is undefined. */
 export class Placement {
   /** For calls that have no method here. */
@@ -65,6 +78,39 @@ export class Placement {
 
   allocations(uuid: string, signal?: AbortSignal) {
     return this.#part(allocations, uuid, "allocations", signal);
+  }
+
+  /**
+   * The provider trees that could take such an allocation now, by the UUID of their root, each
+   * with all that is free in it. A trait with a leading `!` is forbidden.
+   */
+  async candidates(
+    resources: ByClass,
+    traits: readonly string[],
+    signal?: AbortSignal,
+  ): Promise<Map<string, ByClass>> {
+    const query = {
+      resources: Object.entries(resources)
+        .map(([name, amount]) => `${name}:${amount}`)
+        .join(","),
+      required: traits.join(",") || undefined,
+    };
+    const answer = await this.api.get(candidates, {
+      path: "/allocation_candidates",
+      query,
+      signal,
+    });
+    const summaries = answer.provider_summaries;
+    const rootOf = (uuid: string) => summaries[uuid]?.root_provider_uuid ?? uuid;
+    const offered = answer.allocation_requests.flatMap((it) => Object.keys(it.allocations));
+    const trees = new Map<string, ByClass>(offered.map((uuid) => [rootOf(uuid), {}]));
+    for (const [uuid, summary] of Object.entries(summaries)) {
+      const free = trees.get(rootOf(uuid)) ?? {};
+      for (const [name, { capacity, used }] of Object.entries(summary.resources)) {
+        free[name] = (free[name] ?? 0) + capacity - used;
+      }
+    }
+    return trees;
   }
 
   #part<T>(schema: z.ZodType<T>, uuid: string, part: string, signal: AbortSignal | undefined) {

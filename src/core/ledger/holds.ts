@@ -55,6 +55,8 @@ const move = seated.extend({
   reason: z.string(),
   /** Workloads that must leave the target first. While it lists any, the move holds no room. */
   after: z.array(z.string()).readonly(),
+  /** Its disks, which `charge` has only where the target reports any. */
+  storage: amounts.optional(),
   /** For a workload that is replaced rather than moved: who may take over the room. */
   heir: z.string().optional(),
   madeAt: z.number(),

@@ -1,10 +1,10 @@
-import type { HostOf, Terms } from "../engine/step.ts";
+import type { Terms } from "../engine/step.ts";
 import { amountOf } from "../ledger/amounts.ts";
 import { hostNamed } from "../ledger/fleet.ts";
 import { planDrain, withdraw } from "./drain.ts";
 import type { Limits } from "./even-out.ts";
 import type { Itinerary } from "./itinerary.ts";
-import type { Movable } from "./plan.ts";
+import type { Movable, Objection } from "./plan.ts";
 
 /** There are many hosts to try, and none of them has to be emptied. */
 const patience = 100;
@@ -48,8 +48,8 @@ async function empty<T extends Terms>(
   for (const id of host.workloads.keys()) {
     const item = await itinerary.itemOn(name, id);
     if (!item) return false;
-    const objection = (target: HostOf<T>) =>
-      inUse.has(target.name) ? item.objection?.(target) : "is not in use";
+    const objection: Objection<T> = (target, planned) =>
+      inUse.has(target.name) ? item.objection?.(target, planned) : "is not in use";
     items.push({ ...item, objection });
   }
   const plan = await planDrain(board, items, { lastResort: new Set(), breathe, patience });

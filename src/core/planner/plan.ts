@@ -11,6 +11,12 @@ export type Board<T extends Terms> = World<T> & Readonly<{ ledger: Ledger<T["fac
 /** Planning awaits this between decisions, so that its caller can let other work in, or end it. */
 export type Breathe = () => Promise<void> | undefined;
 
+/** The ledger is the one that is being planned on, with the plan's holds so far. */
+export type Objection<T extends Terms> = (
+  host: HostOf<T>,
+  ledger: Ledger<T["facts"]>,
+) => string | undefined;
+
 /** A workload or a reserved slot, with all the rules that a new place for it must meet. */
 export type Movable<T extends Terms> = Readonly<{
   workload: T["workload"];
@@ -19,7 +25,7 @@ export type Movable<T extends Terms> = Readonly<{
   subject: Move["subject"];
   heir?: string | undefined;
   /** What is known against a host beyond the pipeline, as a sentence about it: "lacks …". */
-  objection?: ((host: HostOf<T>) => string | undefined) | undefined;
+  objection?: Objection<T> | undefined;
   /** What could not be checked on any host. */
   unchecked: readonly string[];
 }>;

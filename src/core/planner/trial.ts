@@ -13,7 +13,10 @@ const unproven = notNow("no-figures");
 const cellsUnknown = never("cells-unknown");
 
 /** A placement may give a host the benefit of the doubt. A plan is a promise, and may not. */
-function planRule<T extends Terms>({ source, workload, objection }: Movable<T>) {
+function planRule<T extends Terms>(
+  { ledger }: Board<T>,
+  { source, workload, objection }: Movable<T>,
+) {
   const step: BoundFilter<T> = {
     withoutData: "judge",
     reasons: {
@@ -26,7 +29,7 @@ function planRule<T extends Terms>({ source, workload, objection }: Movable<T>) 
       if (host.name === source) return isSource;
       if (host.state !== "live") return unproven;
       if (workload.cells.length > 0 && host.cells.length === 0) return cellsUnknown;
-      const why = objection?.(host);
+      const why = objection?.(host, ledger);
       return why === undefined ? pass : never("objection", { why });
     },
   };
@@ -50,7 +53,11 @@ export function trial<T extends Terms>(
     limit,
     sandboxed: false,
   } as const;
-  return decide({ ...pipeline, filters: [planRule(item), ...pipeline.filters] }, request, board);
+  return decide(
+    { ...pipeline, filters: [planRule(board, item), ...pipeline.filters] },
+    request,
+    board,
+  );
 }
 
 /** Who a plan's holds are for. */
@@ -83,6 +90,7 @@ export function attempt<T extends Terms>(
       kind: "move",
       ...seatingOn(first, workload, hearing),
       ...{ ...purpose, subject, source, heir, after: [], madeAt: board.now },
+      storage: workload.storage,
     },
   };
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Nova, NovaServer, NovaServerGroup } from "../../adapters/openstack/nova.ts";
+import type { Nova } from "../../adapters/openstack/nova.ts";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import { quote } from "../../core/problems.ts";
 
@@ -22,28 +22,4 @@ export async function findServer(nova: Nova, text: string, signal: AbortSignal) 
   if (named.length > listedServers) ids.push(`and ${named.length - listedServers} more`);
   const message = `${named.length} servers are named ${quote(text)}; give an id: ${ids.join(", ")}`;
   throw new ApiError("Conflict", message);
-}
-
-const oneGroup = z.object({
-  server_group: z.object({
-    id: z.string(),
-    policy: z.string(),
-    rules: z.object({ max_server_per_host: z.coerce.number().optional() }).default({}),
-    members: z.array(z.string()),
-  }),
-});
-
-export type Group = Pick<NovaServerGroup, "id" | "policy" | "rules" | "members">;
-
-export async function groupOf(
-  nova: Nova,
-  { id, groupIds }: NovaServer,
-  signal: AbortSignal,
-): Promise<Group | undefined> {
-  // Before microversion 2.71 a server does not name its group.
-  if (!groupIds) return (await nova.serverGroups(signal)).find((it) => it.members.includes(id));
-  const [groupId] = groupIds;
-  if (!groupId) return undefined;
-  const path = `/os-server-groups/${encodeURIComponent(groupId)}`;
-  return (await nova.api.find(oneGroup, { path, signal }))?.server_group;
 }

@@ -1,14 +1,14 @@
 import { OpenStack } from "../../adapters/openstack/client.ts";
 import type { Cloud } from "../../adapters/openstack/cloud.ts";
 import { Nova, type NovaServer } from "../../adapters/openstack/nova.ts";
+import { rebuildCall } from "../../adapters/openstack/rebuilt-call.ts";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import type { VmCall } from "../../core/domains/vms/nova-call.ts";
 import type { Vm, VmTerms } from "../../core/domains/vms/vm.ts";
 import type { Reconstructed, Reconstructor } from "../../core/engine/reconstruction.ts";
 import { messageOf, quote } from "../../core/problems.ts";
 import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
-import { findServer, groupOf } from "./lookup.ts";
-import { rebuildCall } from "./request.ts";
+import { findServer } from "./lookup.ts";
 
 type Parts = Readonly<{
   cloud: Cloud;
@@ -33,7 +33,7 @@ export function novaReconstructor({ cloud, scheduler, readCall }: Parts): Recons
     if (!flavor) {
       throw new ApiError("ServiceUnavailable", `Nova has no details of ${id}: its cell is down`);
     }
-    const group = await groupOf(nova, server, signal).catch(unanswered(id));
+    const group = await nova.groupOf(server, signal).catch(unanswered(id));
     const { body, unknowns } = rebuildCall({ ...server, flavor }, group);
     const { pipeline, request } = readCall(body);
     const workload = withBenefitOfDoubt(request.workload);

@@ -1,14 +1,21 @@
 import type { Journal } from "../../adapters/journal/journal.ts";
+import { OpenStack } from "../../adapters/openstack/client.ts";
+import type { Cloud } from "../../adapters/openstack/cloud.ts";
+import { Nova } from "../../adapters/openstack/nova.ts";
+import { Placement } from "../../adapters/openstack/placement.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { type Hypervisor, novaAnnotations } from "../../core/resources/hypervisor.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
+import { type CloudParts, CloudWitness } from "./cloud-witness.ts";
+import { computeNodes } from "./compute-nodes.ts";
 import { Survey, type SurveyOptions } from "./survey.ts";
 
 type Parts = Readonly<{
   scheduler: Scheduler<VmTerms>;
   store: Store;
   journal: Journal;
+  cloud: Cloud | undefined;
   /** For a VM with no recorded request, or whose pipeline is gone. */
   pipeline: string;
 }>;
@@ -21,11 +28,18 @@ type Parts = Readonly<{
  */
 export class Appraiser {
   readonly #parts: Parts;
+  readonly #cloud: CloudParts | undefined;
   /** Only for the hosts whose Hypervisor has another name than they. */
   readonly #objects = new Map<string, string>();
 
   constructor(parts: Parts) {
     this.#parts = parts;
+    if (!parts.cloud) return;
+    // A client of its own, so that planning never takes turns from the inventory.
+    const client = new OpenStack(parts.cloud, { concurrency: 4 });
+    const [nova, { ledger }] = [new Nova(client), parts.scheduler];
+    const nodes = computeNodes(nova, ledger);
+    this.#cloud = { nova, placement: new Placement(client), ledger, nodes };
   }
 
   notice(object: string, hypervisor: Hypervisor | undefined): void {
@@ -36,6 +50,7 @@ export class Appraiser {
   /** One for each plan: it reads what many VMs share only once, and so it ages. */
   survey(options: SurveyOptions): Survey {
     const objectOf = (host: string) => this.#objects.get(host) ?? host;
-    return new Survey({ ...this.#parts, objectOf }, options);
+    const witness = this.#cloud && new CloudWitness(this.#cloud, options.signal);
+    return new Survey({ ...this.#parts, witness, objectOf }, options);
   }
 }

@@ -1,19 +1,29 @@
 import type { Journal } from "../../adapters/journal/journal.ts";
+import { mapFew } from "../../adapters/openstack/turns.ts";
 import type { Store } from "../../adapters/store/store.ts";
+import { type Appraisal, allOf } from "../../core/domains/vms/moving/appraisal.ts";
+import { leaving } from "../../core/domains/vms/moving/leaving.ts";
 import {
-  type Appraisal,
-  blocked,
-  type Manner,
-  waiting,
-} from "../../core/domains/vms/moving/appraisal.ts";
-import { isSameSize, leaving } from "../../core/domains/vms/moving/moving-vm.ts";
+  lasting,
+  mobilityOf,
+  type Obstacle,
+  passing,
+} from "../../core/domains/vms/moving/mobility.ts";
 import { basicMovePipeline, forMoves } from "../../core/domains/vms/moving/pipeline.ts";
-import { reportedShape } from "../../core/domains/vms/moving/reported-vm.ts";
-import { plainVm, type VmTerms } from "../../core/domains/vms/vm.ts";
-import type { Blocker, Movable } from "../../core/planner/plan.ts";
-import { type Hypervisor, hypervisorKind } from "../../core/resources/hypervisor.ts";
+import type { VmTerms } from "../../core/domains/vms/vm.ts";
+import type { Blocker, Breathe, Movable } from "../../core/planner/plan.ts";
+import { findCondition } from "../../core/resources/fields.ts";
+import {
+  type Hypervisor,
+  hypervisorKind,
+  serviceCondition,
+} from "../../core/resources/hypervisor.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
+import { breather } from "../timing.ts";
+import type { CloudWitness } from "./cloud-witness.ts";
 import { lastRequestOf } from "./last-request.ts";
+import { memo } from "./memo.ts";
+import { sightInCloud, sightOnHost } from "./sighting.ts";
 
 export type SurveyOptions = Readonly<{
   signal: AbortSignal;
@@ -37,31 +47,46 @@ type Parts = Readonly<{
   store: Store;
   journal: Journal;
   pipeline: string;
+  witness: CloudWitness | undefined;
   objectOf(host: string): string;
 }>;
+
+const unreported = passing("arriving", "is on this host according to Nova, and not yet reported");
+const lingering = passing(
+  "lingering",
+  "is still charged to this host, though Nova has no such server there",
+);
 
 /** The appraisals for one plan. A call rejects if a source cannot be read. */
 export class Survey {
   readonly #parts: Parts;
   readonly #options: SurveyOptions;
-  readonly #hypervisors = new Map<string, Promise<Hypervisor | undefined>>();
+  readonly #breathe: Breathe;
+  readonly #hypervisors = memo<Hypervisor | undefined>();
 
   constructor(parts: Parts, options: SurveyOptions) {
     this.#parts = parts;
     this.#options = options;
+    this.#breathe = breather(options.signal);
   }
 
   /** Leaves out the VMs and slots that `isSettled` names, such as those with a move already. */
   async host(host: string, isSettled = (_id: string) => false): Promise<HostAppraisal> {
     const { ledger } = this.#parts.scheduler;
-    const arriving = ledger.promisesOn(host).holds.filter(({ kind }) => kind !== "tenancy");
-    const ids = new Set([
-      ...(ledger.reportOf(host)?.workloads.keys() ?? []),
-      ...arriving.map((hold) => hold.workloadId),
-    ]);
-    const all = await Promise.all(
-      [...ids].flatMap((id) => (isSettled(id) ? [] : this.vm(id, host))),
-    );
+    const listed = (await this.#parts.witness?.serversOn(host)) ?? [];
+    const reported = () => ledger.reportOf(host)?.workloads ?? new Map<string, unknown>();
+    const arriving = ledger
+      .promisesOn(host)
+      .holds.flatMap((it) => (it.kind === "tenancy" ? [] : it.workloadId));
+    const ids = [...new Set([...reported().keys(), ...arriving, ...listed])];
+    const open = ids.filter((id) => !isSettled(id));
+    const all = await mapFew(open, 4, async (id) => {
+      const appraisal = await this.vm(id, host);
+      if (appraisal.kind !== "gone") return appraisal;
+      // The host would never be seen empty, or be seen so too early.
+      const obstacle = reported().has(id) ? lingering : listed.includes(id) && unreported;
+      return obstacle ? blocked(id, host, obstacle) : appraisal;
+    });
     const movable = all.filter((it) => it.kind === "movable");
     const stuck = all.filter((it) => it.kind === "blocked");
     return {
@@ -76,61 +101,61 @@ export class Survey {
 
   /** A planned move of the VM off this host is no obstacle, so its mover may ask again. */
   async vm(id: string, host: string): Promise<Appraisal> {
-    const { scheduler, journal, pipeline } = this.#parts;
+    const { scheduler, journal, witness } = this.#parts;
+    const { allowCold = false } = this.#options;
     const [last, hypervisor] = await Promise.all([
       lastRequestOf(journal, id),
       this.#hypervisor(host),
     ]);
-    this.#options.signal.throwIfAborted();
-    const { ledger, pipelines } = scheduler;
-    const where = { workload: id, host };
+    await this.#breathe();
+    const { ledger } = scheduler;
     const claim = ledger.claims.get(id);
     if (claim?.host === host || ledger.moves.get(id)?.host === host) {
-      return waiting(where, "arriving", "is still on its way to this host");
+      return blocked(id, host, passing("arriving", "is still on its way to this host"));
     }
-    const report = ledger.reportOf(host);
-    if (!report?.workloads.has(id)) return { kind: "gone" };
-    if (claim) return waiting(where, "busy", `is on its way to ${claim.host}`);
+    const source = ledger.reportOf(host);
+    if (!source?.workloads.has(id)) return { kind: "gone" };
+    if (claim) return blocked(id, host, passing("busy", `is on its way to ${claim.host}`));
+    const service = findCondition(hypervisor?.status, serviceCondition);
+    if (service?.reason === "Down" || service?.reason === "ForcedDown") {
+      return blocked(
+        id,
+        host,
+        lasting("source-down", "can only be evacuated: its compute service is down"),
+      );
+    }
 
-    const reported = reportedShape(report, id);
-    const shape = last && (!reported || isSameSize(last.vm, reported)) ? last.vm : reported;
-    if (!shape) return blocked(where, "no-size", "has no known size, so no place can be proven");
-    const { status } = hypervisor ?? {};
-    const { flavor = "", project } = status?.berth?.servers?.find((it) => it.id === id) ?? {};
-    const { resources, storage, cells } = shape;
-    const known = {
-      ...(last?.vm ?? { ...plainVm(id, resources), flavor, project }),
-      resources,
-      storage,
-      cells,
-    };
-    if (known.group?.policy === "affinity") {
-      return blocked(where, "affinity-group", "is in an affinity group, which cannot be parted");
-    }
-    const isStopped = status?.instances?.find((it) => it.id === id)?.active === false;
-    const manner: Manner = isStopped ? "cold" : "live";
-    const gaps = last ? [] : ["its traits and its group: no request of it is on record"];
-    const { vm, unchecked } = leaving(report, { vm: known, unchecked: gaps }, manner);
-    const own = pipelines.find(last?.pipeline ?? pipeline) ?? pipelines.find(pipeline);
-    const steps = forMoves(own ?? basicMovePipeline);
-    const item = {
-      workload: vm,
-      source: host,
-      pipeline: steps,
-      subject: "workload",
-      unchecked,
-    } as const;
-    return { kind: "movable", item, manner };
+    const sighting = witness
+      ? await sightInCloud(witness, id, source, last?.vm)
+      : sightOnHost(hypervisor, id, source, last?.vm);
+    if (!sighting) return { kind: "gone" };
+    if ("code" in sighting) return blocked(id, host, sighting);
+    const manner = mobilityOf(sighting.portrait.vm, sighting.state, allowCold);
+    if (typeof manner !== "string") return blocked(id, host, manner);
+    const { vm, unchecked } = leaving(source, sighting.portrait, manner);
+    const checks = (await witness?.checksFor(vm, source, manner)) ?? [];
+    const pipeline = this.#pipeline(last?.pipeline);
+    const item = { workload: vm, source: host, pipeline, ...allOf([{ unchecked }, ...checks]) };
+    return { kind: "movable", item: { ...item, subject: "workload" }, manner };
+  }
+
+  #pipeline(name: string | undefined) {
+    const { scheduler, pipeline: fallback } = this.#parts;
+    const { pipelines } = scheduler;
+    return forMoves(
+      pipelines.find(name ?? fallback) ?? pipelines.find(fallback) ?? basicMovePipeline,
+    );
   }
 
   #hypervisor(host: string): Promise<Hypervisor | undefined> {
     const { store, objectOf } = this.#parts;
-    const read =
-      this.#hypervisors.get(host) ??
-      store
-        .get({ kind: hypervisorKind, name: objectOf(host) })
-        .then((it) => it && hypervisorKind.schema.parse(it));
-    this.#hypervisors.set(host, read);
-    return read;
+    return this.#hypervisors(host, async () => {
+      const object = await store.get({ kind: hypervisorKind, name: objectOf(host) });
+      return object && hypervisorKind.schema.parse(object);
+    });
   }
+}
+
+function blocked(workload: string, host: string, { isPassing, ...why }: Obstacle): Appraisal {
+  return { kind: "blocked", blocker: { workload, host, ...why }, isPassing };
 }

@@ -19,6 +19,19 @@ export function inLedgerTerms(byClass: Amounts): Amounts {
   return amounts;
 }
 
+/** The reverse of `inLedgerTerms`, without what amounts to nothing. */
+export function byResourceClass(amounts: Amounts): Amounts {
+  const classes = new Map([...ledgerNames].map(([name, resource]) => [resource, name]));
+  return Object.fromEntries(
+    Object.entries(amounts)
+      .filter(([, amount]) => amount > 0)
+      .map(([resource, amount]) => [
+        classes.get(resource) ?? resource,
+        resource === "memory" ? Math.ceil(amount / MiB) : amount,
+      ]),
+  );
+}
+
 /** A flavor's `resources:` extra specs, summed over all of its request groups as Nova does. */
 export function overridesIn(extraSpecs: Readonly<Record<string, string>>): Amounts {
   const byClass: Record<string, number> = {};

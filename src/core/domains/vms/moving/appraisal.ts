@@ -6,17 +6,24 @@ export type Manner = "live" | "cold";
 
 export type Appraisal =
   | Readonly<{ kind: "movable"; item: Movable<VmTerms>; manner: Manner }>
-  /** What is `passing` ends by itself, like a build, so it is worth waiting for. */
+  /** What is passing ends by itself, like a build, so it is worth waiting for. */
   | Readonly<{ kind: "blocked"; blocker: Blocker; isPassing: boolean }>
   /** It is not on that host any more, or was deleted. */
   | Readonly<{ kind: "gone" }>;
 
-export type Whereabout = Pick<Blocker, "workload" | "host">;
+/** A rule for targets beyond the pipeline, and the part of it that could not be applied. */
+export type Check = Pick<Movable<VmTerms>, "objection" | "unchecked">;
 
-export function blocked(where: Whereabout, code: string, message: string): Appraisal {
-  return { kind: "blocked", blocker: { ...where, code, message }, isPassing: false };
-}
-
-export function waiting(where: Whereabout, code: string, message: string): Appraisal {
-  return { kind: "blocked", blocker: { ...where, code, message }, isPassing: true };
+export function allOf(checks: readonly Check[]): Check {
+  const objections = checks.flatMap(({ objection }) => objection ?? []);
+  return {
+    unchecked: checks.flatMap(({ unchecked }) => unchecked),
+    objection(host, ledger) {
+      for (const objection of objections) {
+        const why = objection(host, ledger);
+        if (why !== undefined) return why;
+      }
+      return undefined;
+    },
+  };
 }

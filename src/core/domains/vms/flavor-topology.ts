@@ -1,6 +1,6 @@
-import { limits } from "../../core/limits.ts";
-import { quote } from "../../core/problems.ts";
-import { splitCommas } from "../../core/text.ts";
+import { limits } from "../../limits.ts";
+import { quote } from "../../problems.ts";
+import { splitCommas } from "../../text.ts";
 
 export type Flavor = Readonly<{
   vcpus: number;

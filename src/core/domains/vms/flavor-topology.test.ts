@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { cellsOf } from "./topology.ts";
+import { cellsOf } from "./flavor-topology.ts";
 
 const of = (extra_specs) => cellsOf({ vcpus: 4, ram: 4096, extra_specs });
 const cell = (cpuset, pcpuset, memory, pagesize) => ({ cpuset, pcpuset, memory, pagesize });

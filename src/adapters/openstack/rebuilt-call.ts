@@ -1,7 +1,6 @@
-import type { NovaServer } from "../../adapters/openstack/nova.ts";
+import { cellsOf, type Flavor } from "../../core/domains/vms/flavor-topology.ts";
 import { messageOf } from "../../core/problems.ts";
-import type { Group } from "./lookup.ts";
-import { cellsOf, type Flavor } from "./topology.ts";
+import type { NovaServer, NovaServerGroup } from "./nova.ts";
 
 export type SizedServer = NovaServer & Readonly<{ flavor: NonNullable<NovaServer["flavor"]> }>;
 
@@ -11,7 +10,7 @@ const wrapped = (data: object) => ({ "nova_object.data": data });
  * The call that Nova would make for this server if it offered the whole fleet, so that it is read
  * by the same code as a real one; and what Nova's API does not tell of it.
  */
-export function rebuildCall(server: SizedServer, group: Group | undefined) {
+export function rebuildCall(server: SizedServer, group: NovaServerGroup | undefined) {
   const { flavor } = server;
   const { topology, doubt } = topologyOf(flavor);
   const spec = {

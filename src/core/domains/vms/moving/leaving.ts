@@ -1,15 +1,7 @@
-import { amountOf } from "../../../ledger/amounts.ts";
 import type { HostReport } from "../../../ledger/host.ts";
-import type { Vm, VmHostFacts } from "../vm.ts";
+import type { VmHostFacts } from "../vm.ts";
 import type { Manner } from "./appraisal.ts";
-import type { Shape } from "./reported-vm.ts";
-
-/** A VM as far as it is known, and what is not. */
-export type Portrait = Readonly<{ vm: Vm; unchecked: readonly string[] }>;
-
-export function isSameSize({ resources: a }: Shape, { resources: b }: Shape): boolean {
-  return ["cpu", "memory"].every((name) => amountOf(a, name) === amountOf(b, name));
-}
+import type { Portrait } from "./portrait.ts";
 
 /**
  * The request that takes a VM off its host. Its lasting rules stay, and the hosts that an earlier
