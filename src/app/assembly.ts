@@ -1,4 +1,5 @@
 import type { Cloud } from "../adapters/openstack/cloud.ts";
+import type { MoveCloud } from "../features/moves/cloud.ts";
 import type { Route } from "../runtime/http/route.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
@@ -14,6 +15,8 @@ export type Site = Backend &
   Readonly<{
     settings: Settings;
     cloud: Cloud | undefined;
+    /** The demo's, which carries out moves in Nova's place. */
+    simulatedCloud: MoveCloud | undefined;
     writer: JournalWriter;
     /** What keeps the whole server from answering. */
     obstacle(): string | undefined;

@@ -9,6 +9,7 @@ import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { Domains } from "./domains.ts";
 import { assembleKnowledge } from "./knowledge.ts";
+import { assembleMoves } from "./moves.ts";
 import { controllerNames } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
 import { assembleVms } from "./vms.ts";
@@ -19,6 +20,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const shadow = assembleShadow(site);
   const vms = assembleVms(site, domains.vms, shadow, knowledge.extracted);
   const features: Assembly[] = [vms, shadow ?? {}, knowledge];
+  features.push(assembleMoves(site, vms));
 
   const { mode, namespace, journal, metrics, log } = site;
   const schedulers = features.flatMap((it) => it.schedulers ?? []);

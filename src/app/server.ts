@@ -4,6 +4,7 @@ import type { Store } from "../adapters/store/store.ts";
 import { settling } from "../adapters/store/store-views.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import { admission } from "../features/admission/admit.ts";
+import type { MoveCloud } from "../features/moves/cloud.ts";
 import { resourceRoutes } from "../features/resources/routes.ts";
 import { Cleanup } from "../runtime/cleanup.ts";
 import { startHttpServer } from "../runtime/http/server.ts";
@@ -38,17 +39,28 @@ export type Server = Readonly<{
 /** A shorter gap in the data is covered by the claims, and not worth an outage. */
 const maxLostMs = 60_000;
 
-export async function startServer(settings: Settings, tokens: Tokens, log: Log): Promise<Server> {
+export async function startServer(
+  settings: Settings,
+  tokens: Tokens,
+  log: Log,
+  simulatedCloud?: MoveCloud,
+): Promise<Server> {
   const cleanup = new Cleanup();
   try {
-    return await assemble(settings, tokens, log, cleanup);
+    return await assemble(settings, tokens, log, simulatedCloud, cleanup);
   } catch (error) {
     await cleanup.run();
     throw error;
   }
 }
 
-async function assemble(settings: Settings, tokens: Tokens, log: Log, cleanup: Cleanup) {
+async function assemble(
+  settings: Settings,
+  tokens: Tokens,
+  log: Log,
+  simulatedCloud: MoveCloud | undefined,
+  cleanup: Cleanup,
+) {
   const authorize = accessControl(settings, tokens);
   const tls = readTls(settings);
   const domains = await loadDomains(settings.plugins);
@@ -66,7 +78,7 @@ async function assemble(settings: Settings, tokens: Tokens, log: Log, cleanup: C
   };
   const cloud = settings.cloud === undefined ? undefined : loadCloud(settings.cloud);
   const writer = new JournalWriter(journal, log);
-  const site = { ...backend, settings, cloud, writer, obstacle, metrics, log };
+  const site = { ...backend, settings, cloud, simulatedCloud, writer, obstacle, metrics, log };
   const features = assembleFeatures(site, domains);
   const { vms, schedulers, feeds } = features;
   const duties: Duty[] = [

@@ -55,6 +55,7 @@ export const controllerNames = [
   "overcommit",
   "inventory",
   "datasources",
+  "moves",
 ] as const;
 export type ControllerName = (typeof controllerNames)[number];
 
@@ -133,6 +134,32 @@ export const settingsSchema = z.strictObject({
     "--cloud-stale-seconds <n>",
     "how old the cloud's data may get before its hosts are stale",
     numeric(z.number().min(1)).prefault(30),
+  ),
+  allowMoves: setting("--allow-moves", "let Berth migrate VMs, and write to OpenStack", toggle()),
+  maxMoves: setting(
+    "--max-moves <n>",
+    "how many VMs may be moving at once",
+    numeric(z.int().min(1).max(1000)).prefault(10),
+  ),
+  maxMovesPerHost: setting(
+    "--max-moves-per-host <n>",
+    "how many VMs may be leaving or reaching one host at once",
+    numeric(z.int().min(1).max(100)).prefault(2),
+  ),
+  moveAttempts: setting(
+    "--move-attempts <n>",
+    "how often a move is tried",
+    numeric(z.int().min(1).max(20)).prefault(3),
+  ),
+  moveSeconds: setting(
+    "--move-seconds <n>",
+    "how long a migration may run, and how long a move waits for a busy VM or for room",
+    numeric(z.number().min(1).max(604_800)).prefault(3600),
+  ),
+  deschedulingSeconds: setting(
+    "--descheduling-seconds <n>",
+    "how long a Descheduling is kept once it has ended, and its VM left in peace",
+    numeric(z.number().min(1)).prefault(86_400),
   ),
   tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
   schedulerAllow: setting(

@@ -9,6 +9,7 @@ import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
 import { novaReconstructor } from "../features/reconstruction/reconstruct.ts";
 import type { Feed } from "../runtime/mirror.ts";
 import { Appraiser } from "../runtime/moves/appraiser.ts";
+import { Evictions } from "../runtime/moves/evictions.ts";
 import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
@@ -51,10 +52,12 @@ export function assembleVms(
     cloud,
     pipeline: settings.novaPipeline,
   });
+  const evictions = new Evictions();
   function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
     if (hypervisor) overcommit.notice(hypervisor);
     inventory?.notice(name, hypervisor);
     appraiser.notice(name, hypervisor);
+    evictions.notice(name, hypervisor);
   }
   const feeds: Feed[] = vmFeeds(store, ledger, { knowledge, agents, onHypervisor }, log);
 
@@ -75,5 +78,5 @@ export function assembleVms(
     routes: vmRoutes(scheduler, readCall, shadow?.standInFor(scheduler)),
   };
   const reconstructor = cloud && novaReconstructor({ cloud, scheduler, readCall });
-  return { ...assembly, scheduler, inventory, reconstructor, appraiser };
+  return { ...assembly, scheduler, inventory, reconstructor, appraiser, evictions };
 }

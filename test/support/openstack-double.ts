@@ -4,6 +4,7 @@ import { createServer } from "node:http";
 import { createServer as createSecureServer } from "node:https";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
+import { Migrations } from "./openstack-migrations.ts";
 import { fault, novaRoute, placementRoute } from "./openstack-routes.ts";
 import { CloudState } from "./openstack-state.ts";
 
@@ -20,6 +21,7 @@ const isAbove = (a, b) => a.localeCompare(b, "en", { numeric: true }) > 0;
 /** Keystone, Nova and Placement on one loopback port, over a {@link CloudState}. */
 export class OpenStackDouble {
   state = new CloudState();
+  migrations = new Migrations(this.state);
   pageSize = 1000;
   tokenLifeMs = 3_600_000;
   /** Clear it to revoke them. */
@@ -32,7 +34,7 @@ export class OpenStackDouble {
   intercept = (_call) => undefined;
   /** The catalog, by type. Each is `(path, call) => ({ status, body })`; add any other. */
   services = {
-    compute: (path, call) => novaRoute(this.state, path, call),
+    compute: (path, call) => this.migrations.route(path, call) ?? novaRoute(this.state, path, call),
     placement: (path, call) => placementRoute(this.state, path, call),
     identity: () => fault(404, "It could not be found."),
   };

@@ -9,6 +9,8 @@ import { stopRequested } from "../../runtime/cli/signals.ts";
 import { createLog } from "../../runtime/log.ts";
 import { readSettings } from "../settings-sources.ts";
 import { Tokens } from "../tokens.ts";
+import { demoFleet } from "./fleet.ts";
+import { SimulatedCloud } from "./simulated-cloud.ts";
 import { nextSteps, tour } from "./tour.ts";
 
 export function demoCommand(): Command {
@@ -18,10 +20,12 @@ export function demoCommand(): Command {
       const stopped = stopRequested();
       const data = mkdtempSync(join(tmpdir(), "berth-demo-"));
       try {
-        const server = await start(data, options.listen);
+        const cloud = new SimulatedCloud(demoFleet());
+        const server = await start(data, options.listen, cloud);
         try {
           await server.ready;
-          const story = await tour(server);
+          cloud.connect(server);
+          const story = await tour(server, cloud);
           const isDefault = server.url === defaultServer && !process.env.BERTH_SERVER;
           show(options, { url: server.url }, () => [
             ...story,
@@ -31,6 +35,7 @@ export function demoCommand(): Command {
           ]);
           await stopped;
         } finally {
+          cloud.stop();
           await server.close();
         }
       } finally {
@@ -39,10 +44,11 @@ export function demoCommand(): Command {
     });
 }
 
-async function start(data: string, listen: string | undefined) {
+async function start(data: string, listen: string | undefined, cloud: SimulatedCloud) {
   const { startServer } = await import("../server.ts");
+  const settings = { data, allowMoves: true, cloudPollSeconds: 0.25 };
   const on = (listen: string | undefined) =>
-    startServer(readSettings({ data, listen }, {}), new Tokens(), createLog("warn"));
+    startServer(readSettings({ ...settings, listen }, {}), new Tokens(), createLog("warn"), cloud);
   return on(listen).catch((error: unknown) => {
     const isTaken = isObject(error) && isObject(error.cause) && error.cause.code === "EADDRINUSE";
     if (listen || !isTaken) throw error;

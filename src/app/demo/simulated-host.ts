@@ -78,10 +78,11 @@ export class SimulatedHost {
         capacity: written(cell),
         allocation: written(this.usedOn(cellID)),
       })),
-      instances: this.guests.map(({ workloadId, charge }) => ({
+      instances: this.guests.map(({ workloadId, charge, cells }) => ({
         id: workloadId,
         active: true,
         resources: written(charge),
+        berth: { cells: cells.map((it) => ({ cellID: it.id, resources: written(it.charge) })) },
       })),
       numInstances: this.guests.length,
       traits,

@@ -1,11 +1,10 @@
 import { ApiClient } from "../../adapters/kubernetes/client.ts";
-import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { account } from "../../features/placement/account.ts";
 import { fetchExplained } from "../../features/placement/explain-command.ts";
 import { applyPath } from "../../features/resources/apply-format.ts";
 import { type Line, styled } from "../../runtime/cli/terminal.ts";
 import type { Server } from "../server.ts";
-import { demoFleet } from "./fleet.ts";
+import type { SimulatedCloud } from "./simulated-cloud.ts";
 
 const web = { id: "web", policy: "anti-affinity" };
 const project = "shop";
@@ -25,9 +24,9 @@ const requests = [
 const heading = (text: string): Line[] => ["", styled("cyan", `── ${text}`), ""];
 
 /** Fills the server with a simulated cloud, places a few VMs, and tells what happened. */
-export async function tour({ url, store, vms }: Server): Promise<Line[]> {
+export async function tour({ url, vms }: Server, cloud: SimulatedCloud): Promise<Line[]> {
   const client = new ApiClient({ url });
-  const fleet = demoFleet();
+  const { fleet } = cloud;
   const items = fleet.map((host) => host.resource);
   await client.json({ method: "POST", path: applyPath, body: { items } });
   const guests = fleet.reduce((sum, host) => sum + host.guests.length, 0);
@@ -41,10 +40,7 @@ export async function tour({ url, store, vms }: Server): Promise<Line[]> {
     lines.push(account(await fetchExplained(client, body.id))[0] ?? "");
     // The VM boots, and its host's next report takes the place of the claim.
     const claim = vms.ledger.claims.get(body.id);
-    const host = fleet.find(({ name }) => name === claim?.host);
-    if (!claim || !host) continue;
-    host.guests.push(claim);
-    await store.patch({ kind: hypervisorKind, name: host.name }, { status: host.status }, "status");
+    if (claim) await cloud.boot(claim.host, claim);
   }
   for (const id of ["database", "giant"]) {
     lines.push(...heading(`berth explain ${id}`), ...account(await fetchExplained(client, id)));

@@ -41,6 +41,25 @@ export type Claim = Readonly<z.output<typeof claim>>;
 const tenancy = placement.extend({ kind: z.literal("tenancy"), expiresAt: z.number() });
 export type Tenancy = Readonly<z.output<typeof tenancy>>;
 
+/** The mover's notes, from which it goes on after a crash. */
+const progress = z.object({
+  /** Its Descheduling has been written, so one that is missing was deleted. */
+  isRecorded: z.boolean().optional(),
+  /** The target of each attempt that has failed. */
+  failedOn: z.array(z.string()).readonly().optional(),
+  lastError: z.string().optional(),
+  /** Since when it has had its turn and been unable to use it. */
+  stuckSince: z.number().optional(),
+  /** The attempt under way, with the ids of the migrations that the workload had before it. */
+  call: z
+    .object({ method: z.enum(["live", "cold"]), earlier: z.array(z.string()).readonly() })
+    .optional(),
+  overdueSince: z.number().optional(),
+  /** When the cloud first showed the workload off its source. */
+  landedAt: z.number().optional(),
+});
+export type Progress = Readonly<z.output<typeof progress>>;
+
 /**
  * Room on the target of a planned move. It is also the record of the plan, so it never ends by
  * itself: whoever carries the move out ends it. Its `requestId` names the plan.
@@ -64,8 +83,13 @@ const move = seated.extend({
   isPaused: z.boolean().optional(),
   /** The owner's consent to stop a running workload that cannot move live. */
   allowCold: z.boolean().optional(),
-  /** Set, and journalled, before the first call that can move anything. */
+  /** No other target would serve its purpose, so a failed attempt is not planned afresh. */
+  isPinned: z.boolean().optional(),
+  /** Set, and journalled, before each call that can move anything. A failed attempt clears it. */
   startedAt: z.number().optional(),
+  /** Cancelled after it started: the attempt runs out, and none follows. */
+  isCancelled: z.boolean().optional(),
+  progress: progress.optional(),
 });
 export type Move = Readonly<z.output<typeof move>>;
 

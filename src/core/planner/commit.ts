@@ -51,7 +51,9 @@ function holdFor<T extends Terms>(
 ): Move | string {
   const { moves } = board.ledger;
   const earlier = moves.get(item.workload.id);
-  if (earlier && earlier.owner !== purpose.owner) return `${earlier.owner} is moving it already`;
+  if (earlier && (earlier.owner !== purpose.owner || earlier.startedAt !== undefined)) {
+    return `${earlier.owner} is moving it already`;
+  }
   const result = attempt(board, item, target, purpose);
   if (result.ok) return result.move;
   const leaving = mayWait ? [...moves.values()].filter((it) => it.source === target) : [];
@@ -67,9 +69,11 @@ function holdFor<T extends Terms>(
   };
 }
 
-/** Ends an owner's moves that have not started. Those that have are left to run out. */
+/** Ends an owner's moves that have not started. Those that have run out, and are not retried. */
 export function cancelMoves(ledger: Ledger<unknown>, owner: string): void {
   for (const move of [...ledger.moves.values()]) {
-    if (move.owner === owner && move.startedAt === undefined) ledger.endMove(move.workloadId);
+    if (move.owner !== owner || move.isCancelled) continue;
+    if (move.startedAt === undefined) ledger.endMove(move.workloadId);
+    else ledger.hold({ ...move, isCancelled: true });
   }
 }

@@ -61,7 +61,10 @@ export function trial<T extends Terms>(
 }
 
 /** Who a plan's holds are for. */
-export type Purpose = Pick<Move, "requestId" | "owner" | "reason" | "isPaused" | "allowCold">;
+export type Purpose = Pick<
+  Move,
+  "requestId" | "owner" | "reason" | "isPaused" | "isPinned" | "allowCold"
+>;
 
 /** For the holds on a fork. */
 export const onlyTrying: Purpose = { requestId: "", owner: "", reason: "" };

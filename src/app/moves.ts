@@ -1,0 +1,49 @@
+import { OpenStack } from "../adapters/openstack/client.ts";
+import { Nova } from "../adapters/openstack/nova.ts";
+import { moveMeter } from "../features/moves/metrics.ts";
+import { Mover } from "../features/moves/mover.ts";
+import { novaCloud } from "../features/moves/nova-cloud.ts";
+import type { MovePolicy } from "../features/moves/policy.ts";
+import { Records } from "../features/moves/records.ts";
+import type { Assembly, Site } from "./assembly.ts";
+import type { assembleVms } from "./vms.ts";
+
+/** The mover, over Nova or over the demo's cloud. */
+export function assembleMoves(site: Site, vms: ReturnType<typeof assembleVms>): Assembly {
+  const { store, metrics, log } = site;
+  const { scheduler, appraiser, evictions } = vms;
+  // A client of its own, so that moves never take turns from the inventory.
+  const client = site.cloud && new OpenStack(site.cloud, { timeoutMs: 30_000, retries: 1 });
+  const parts = {
+    ...{ scheduler, appraiser, log },
+    records: new Records(store),
+    cloud: site.simulatedCloud ?? (client && novaCloud(new Nova(client))),
+    policy: policyOf(site),
+    isEvicting: (host: string) => evictions.has(host),
+    lastResort: () => new Set<string>(),
+    meter: moveMeter(metrics, scheduler.ledger),
+  };
+  return { controllers: { moves: (signal) => new Mover(parts, signal).run(store) } };
+}
+
+function policyOf(site: Site): MovePolicy {
+  const { settings } = site;
+  return {
+    ban: banOf(site),
+    maxMoves: settings.maxMoves,
+    maxMovesPerHost: settings.maxMovesPerHost,
+    maxAttempts: settings.moveAttempts,
+    deadlineMs: settings.moveSeconds * 1000,
+    pollMs: settings.cloudPollSeconds * 1000,
+    keepMs: settings.deschedulingSeconds * 1000,
+  };
+}
+
+function banOf({ settings, cloud, simulatedCloud }: Site): string | undefined {
+  const lacking = [
+    !(cloud ?? simulatedCloud) && "--cloud",
+    !settings.allowMoves && "--allow-moves",
+  ];
+  const flags = lacking.filter(Boolean).join(" and ");
+  return flags ? `the server to be started with ${flags}` : undefined;
+}
