@@ -2,6 +2,8 @@
 export const limits = {
   requestBytes: 32 * 2 ** 20,
   resourceBytes: 3 * 2 ** 20,
+  /** The series and samples of one Datasource. */
+  sampleBytes: 256 * 2 ** 20,
   hosts: 100_000,
   guestCells: 64,
   nestingDepth: 64,

@@ -1,9 +1,12 @@
 import { EventEmitter } from "node:events";
 import type { OpenStackRows } from "../adapters/openstack/tables.ts";
+import type { SeriesRow } from "../adapters/prometheus/sample-grid.ts";
 
 /** The type of a row, by table. */
-export type Rows = OpenStackRows;
+export type Rows = OpenStackRows & { prometheus: SeriesRow };
 export type Table = keyof Rows;
+
+export const anyTable = Symbol("any table");
 
 /** What one sync of one Datasource gave. It never changes, so it may key a cache. */
 export type RowSet<T extends Table = Table> = Readonly<{
@@ -11,6 +14,10 @@ export type RowSet<T extends Table = Table> = Readonly<{
   datasource: string;
   domain: string | undefined;
   syncedAt: number;
+  /** The time that the rows tell of: for a metric, that of its newest sample. */
+  asOf: number;
+  maxAgeMs: number;
+  metric?: Readonly<{ alias: string; type: string | undefined }> | undefined;
   rows: readonly Rows[T][];
 }>;
 
@@ -41,7 +48,7 @@ export class RowStore {
   }
 
   /** Calls now, and whenever a set of the table comes, is replaced or goes. */
-  follow(table: Table, onChange: () => void, signal: AbortSignal): void {
+  follow(table: Table | typeof anyTable, onChange: () => void, signal: AbortSignal): void {
     if (signal.aborted) return;
     this.#changes.on(table, onChange);
     signal.addEventListener("abort", () => this.#changes.off(table, onChange), { once: true });
@@ -51,12 +58,17 @@ export class RowStore {
   put<T extends Table>(set: RowSet<T>): void {
     if (this.of(set.datasource)?.table !== set.table) this.drop(set.datasource);
     this.#sets.set(set.datasource, set);
-    this.#changes.emit(set.table);
+    this.#announce(set);
   }
 
   drop(datasource: string): void {
     const set = this.of(datasource);
     this.#sets.delete(datasource);
-    if (set) this.#changes.emit(set.table);
+    if (set) this.#announce(set);
+  }
+
+  #announce({ table }: RowSet): void {
+    this.#changes.emit(table);
+    this.#changes.emit(anyTable);
   }
 }

@@ -27,6 +27,10 @@ export class KnowledgeBase {
   readonly #entries = new Map<string, KnowledgeEntry>();
   readonly #listeners = new Set<() => void>();
 
+  entries(): KnowledgeEntry[] {
+    return [...this.#entries.values()];
+  }
+
   entry(name: string): KnowledgeEntry | undefined {
     return this.#entries.get(name);
   }
@@ -65,26 +69,26 @@ export class KnowledgeBase {
 
   put(entry: KnowledgeEntry): void {
     this.#entries.set(entry.name, entry);
-    this.announce();
+    this.#announce();
   }
 
   drop(name: string): void {
-    if (this.#entries.delete(name)) this.announce();
+    if (this.#entries.delete(name)) this.#announce();
   }
 
-  announce(): void {
+  #announce(): void {
     for (const listener of this.#listeners) listener();
   }
 
   #meeting({ name, extractor, isExact }: Need): KnowledgeEntry | undefined {
     const named = this.#entries.get(name);
     if (named || isExact) return named;
-    const standIns = [...this.#entries.values()].filter((it) => it.extractor === extractor);
+    const standIns = this.entries().filter((it) => it.extractor === extractor);
     return standIns.sort((a, b) => compareText(a.name, b.name))[0];
   }
 }
 
 export function describeStaleness({ limitedBy, asOf, staleAt }: Freshness): string {
-  const since = `since ${timestampOf(staleAt)}`;
-  return `${limitedBy} has been too old ${since}, when the data's age was ${formatDuration(staleAt - asOf)}`;
+  const maxAge = formatDuration(staleAt - asOf);
+  return `the data of ${limitedBy} is from ${timestampOf(asOf)}, more than ${maxAge} ago`;
 }

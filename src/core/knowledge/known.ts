@@ -1,12 +1,11 @@
 import { each, type Work } from "../work.ts";
 import { type ExtractorName, type Features, featureKeys } from "./features.ts";
 
-/** How old some data is, and until when it may be used. */
+/** The age of the input that goes stale first, and until when it may be used. */
 export type Freshness = Readonly<{
-  /** The time of its oldest input. */
   asOf: number;
   staleAt: number;
-  /** The input that goes stale first, such as `the Datasource nova-servers`. */
+  /** Such as `the Datasource nova-servers`. */
   limitedBy: string;
 }>;
 

@@ -28,7 +28,7 @@ const status = z.object({
   conditions,
   berth: z
     .object({
-      dataAsOf: timestamp.optional().describe("The time of the oldest input."),
+      dataAsOf: timestamp.optional().describe("Of the input that goes stale first."),
       staleAt: timestamp.optional().describe("From then on, steps do without it."),
       metric: z.string().optional(),
       isCutShort: z.boolean().optional(),

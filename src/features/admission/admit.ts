@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { isObject, type JsonObject, withoutNulls } from "../../core/json.ts";
+import { extractionPlanOf } from "../../core/knowledge/extraction-plan.ts";
+import { knowledgeKind } from "../../core/resources/knowledge.ts";
 import { limits } from "../../core/limits.ts";
 import { check, type Problem, problemAt, quote, unknownName } from "../../core/problems.ts";
 import { formatBytes } from "../../core/quantity.ts";
@@ -38,6 +40,7 @@ export function admission(domains: readonly Offering[]): Admit {
     if (kind === pipelineKind) reviews.push(reviewPipeline(document, domains));
     if (kind === hypervisorKind) reviews.push(reviewHypervisor(document));
     if (kind === datasourceKind) reviews.push(reviewDatasource(document));
+    if (kind === knowledgeKind) reviews.push(reviewKnowledge(document));
     const problems = reviews.flatMap((review) => review.problems);
     const warnings = reviews.flatMap((review) => review.warnings);
     if (problems.length > 0) return { ok: false, problems, warnings };
@@ -68,9 +71,18 @@ function reviewShape(kind: Kind, document: JsonObject): Review {
 
 /** Cortex admits one that it cannot sync, so this only warns. */
 function reviewDatasource(document: JsonObject): Review {
-  const spec = datasourceKind.schema.safeParse(document).data?.spec;
-  const plan = spec && planOf(spec);
+  const datasource = datasourceKind.schema.safeParse(document).data;
+  const plan = datasource && planOf(datasource);
   return { problems: [], warnings: plan?.kind === "none" ? [plan.problem] : [] };
+}
+
+/** A Knowledge of an unknown extractor may be a peer's, so that only warns. */
+function reviewKnowledge(document: JsonObject): Review {
+  const spec = knowledgeKind.schema.safeParse(document).data?.spec;
+  const plan = spec && extractionPlanOf(spec);
+  const found = plan?.kind === "none" ? [...plan.problems] : [];
+  const isOurs = spec?.extractor?.name === "metric_by_label";
+  return isOurs ? { problems: found, warnings: [] } : { problems: [], warnings: found };
 }
 
 function asStored(kind: Kind, object: Resource): Resource {

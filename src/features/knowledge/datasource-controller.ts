@@ -1,13 +1,10 @@
 import type { Cloud } from "../../adapters/openstack/cloud.ts";
-import { Incomplete, readTable } from "../../adapters/openstack/tables.ts";
-import { OpenStackError } from "../../adapters/openstack/transport.ts";
+import { Turns } from "../../adapters/openstack/turns.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import { sameJson, withoutNulls } from "../../core/json.ts";
-import { messageOf } from "../../core/problems.ts";
 import {
   type Datasource,
   datasourceKind,
-  type OpenStackSource,
   planOf,
   type SyncPlan,
 } from "../../core/resources/datasource.ts";
@@ -17,7 +14,8 @@ import { Mirror } from "../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import type { RowStore } from "../../runtime/row-store.ts";
 import { backoffMs, pause } from "../../runtime/timing.ts";
-import { LoginProblem, Logins } from "./logins.ts";
+import { Logins } from "./logins.ts";
+import { type Outcome, openStackReader, prometheusReader, type Reader } from "./readers.ts";
 import type { SyncMeter } from "./sync-metrics.ts";
 import { figuresOf, readinessOf, type SyncState } from "./sync-status.ts";
 
@@ -40,13 +38,17 @@ type Job = {
   state: SyncState;
 };
 
+type Plan = Exclude<SyncPlan, { kind: "none" }>;
+
 const maxRetryMs = 60_000;
+const queriesAtOnce = 4;
 
 /** Keeps the rows of every Datasource fresh for one term of a leader, and then lets them go. */
 export class DatasourceController {
   readonly #parts: Parts;
   readonly #logins: Logins;
   readonly #statuses: ReconcileLoop;
+  readonly #queries = new Turns(queriesAtOnce);
   readonly #jobs = new Map<string, Job>();
 
   constructor(parts: Parts) {
@@ -76,44 +78,60 @@ export class DatasourceController {
       rows.drop(name);
       return;
     }
-    const plan = planOf(datasource.spec);
+    const plan = planOf(datasource);
     if (!sameJson(sourceOf(old?.plan), sourceOf(plan))) rows.drop(name);
     const state = plan.kind === "none" ? plan : ({ kind: "starting" } as const);
     const job = { datasource, plan, state, end: new AbortController() };
     this.#jobs.set(name, job);
     // Rows that outlive an edit keep their status until the sync that it starts has ended.
     if (!rows.of(name)) this.#statuses.mark(name);
-    if (plan.kind === "openstack") void this.#keepSynced(job, plan.source, plan.intervalMs);
+    if (plan.kind !== "none") void this.#keepSynced(job, plan);
   }
 
-  async #keepSynced(job: Job, source: OpenStackSource, intervalMs: number): Promise<void> {
+  #readerFor({ kind, source }: Plan): Reader {
+    return kind === "openstack"
+      ? openStackReader(source, this.#logins)
+      : prometheusReader(source, this.#logins, this.#queries);
+  }
+
+  async #keepSynced(job: Job, plan: Plan): Promise<void> {
     const { name } = job.datasource.metadata;
     const { signal } = job.end;
-    for (let failures = 0; !signal.aborted; ) {
+    const { meter, log } = this.#parts;
+    const read = this.#readerFor(plan);
+    for (let failures = 0, hasSynced = false; !signal.aborted; ) {
       const startedAt = performance.now();
-      const failure = await this.#sync(job, source).then(() => undefined, failureOf);
+      const outcome = await read(job.datasource, signal);
       if (signal.aborted) return;
-      this.#parts.meter(source.table, name, (performance.now() - startedAt) / 1000, !failure);
-      if (failure && failures === 0) this.#parts.log.warn({ name, ...failure }, "cannot sync");
-      failures = failure ? failures + 1 : 0;
-      const waitMs = failure
-        ? backoffMs(failures + 3, Math.min(intervalMs, maxRetryMs))
-        : intervalMs;
+      meter(plan.source, name, (performance.now() - startedAt) / 1000, outcome);
+      hasSynced ||= outcome.kind === "synced";
+      // Rows from before an edit are not this reader's to expire.
+      if (hasSynced) this.#keep(job.datasource, plan, outcome);
+      failures = outcome.kind === "failed" ? failures + 1 : 0;
+      const retryMs = backoffMs(failures + 3, Math.min(plan.intervalMs, maxRetryMs));
+      const waitMs = failures > 0 ? retryMs : plan.intervalMs;
+      const { reason } = outcome;
       const nextAt = Date.now() + waitMs;
-      job.state = failure ? { kind: "failed", nextAt, ...failure } : { kind: "synced", nextAt };
+      if (outcome.kind === "synced") {
+        job.state = { kind: "synced", nextAt, reason, remarks: outcome.remarks };
+      } else {
+        job.state = { kind: "failed", nextAt, reason, cause: outcome.cause };
+        if (failures === 1) log.warn({ name, reason, cause: outcome.cause }, "cannot sync");
+      }
       this.#statuses.mark(name);
       await pause(waitMs, signal);
     }
   }
 
-  async #sync({ datasource, end: { signal } }: Job, source: OpenStackSource): Promise<void> {
-    const { metadata, spec } = datasource;
-    const { table, deletedWithinMs } = source;
-    const cloud = await this.#logins.clientFor(source, spec.ssoSecretRef);
-    const rows = await readTable(table, { cloud, deletedWithinMs, signal });
-    signal.throwIfAborted();
+  #keep({ metadata, spec }: Datasource, { maxAgeMs }: Plan, outcome: Outcome): void {
+    const { rows } = this.#parts;
     const origin = { datasource: metadata.name, domain: spec.schedulingDomain };
-    this.#parts.rows.put({ ...origin, table, rows, syncedAt: Date.now() });
+    const held = rows.of(metadata.name);
+    if (outcome.kind === "synced") {
+      rows.put({ ...origin, ...outcome.content, maxAgeMs, syncedAt: Date.now() });
+    } else if (held && outcome.remaining) {
+      rows.put({ ...held, rows: outcome.remaining });
+    }
   }
 
   async #report(name: string): Promise<void> {
@@ -136,15 +154,4 @@ export class DatasourceController {
 const isSameSpec = (a: Datasource, b: Datasource) =>
   a.metadata.uid === b.metadata.uid && a.metadata.generation === b.metadata.generation;
 
-const sourceOf = (plan: SyncPlan | undefined) => (plan?.kind === "openstack" ? plan.source : null);
-
-function failureOf(error: unknown) {
-  return { reason: reasonFor(error), cause: messageOf(error) };
-}
-
-function reasonFor(error: unknown): string {
-  if (error instanceof LoginProblem) return error.reason;
-  if (error instanceof Incomplete) return "OpenStackDatasourceSyncIncomplete";
-  if (OpenStackError.has(error, 401)) return "KeystoneAuthenticationFailed";
-  return "OpenStackDatasourceSyncFailed";
-}
+const sourceOf = (plan: SyncPlan | undefined) => (plan?.kind === "none" ? undefined : plan?.source);

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { checkedCa, checkedCredential } from "../../adapters/kubernetes/login-files.ts";
 import { OpenStack } from "../../adapters/openstack/client.ts";
 import type { Cloud, Tls } from "../../adapters/openstack/cloud.ts";
+import type { PrometheusServer } from "../../adapters/prometheus/client.ts";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import { sameJson } from "../../core/json.ts";
@@ -11,7 +12,7 @@ import { secretKind } from "../../core/resources/secret.ts";
 
 // All of this handles secrets, so no message quotes a value.
 
-/** A failure before any call to OpenStack, with the reason that its condition gives. */
+/** A failure before any call, with the reason that its condition gives. */
 export class LoginProblem extends Error {
   readonly reason: string;
 
@@ -29,22 +30,38 @@ function required({ where, get }: Keys, key: string): string {
   return value;
 }
 
+function urlIn(keys: Keys, example: string): string {
+  const url = required(keys, "url");
+  if (/^https?:\/\/[^@?#\s]+$/.test(url) && URL.canParse(url)) return url;
+  throw new Error(`the url in ${keys.where} must be an address such as ${example}`);
+}
+
+function trustIn(keys: Keys): Tls {
+  const ca = keys.get("cacert");
+  return { ca: ca && checkedCa(ca, `cacert in ${keys.where}`) };
+}
+
+function prometheusIn(keys: Keys): PrometheusServer {
+  const server = { url: urlIn(keys, "http://prometheus:9090"), tls: trustIn(keys) };
+  const [token, username] = [keys.get("token"), keys.get("username")];
+  if (token) return { ...server, authorization: `Bearer ${token}` };
+  if (!username) return server;
+  const pair = Buffer.from(`${username}:${required(keys, "password")}`);
+  return { ...server, authorization: `Basic ${pair.toString("base64")}` };
+}
+
 function cloudIn(keys: Keys): Cloud {
-  const authUrl = required(keys, "url");
-  if (!/^https?:\/\/[^@\s]+$/.test(authUrl) || !URL.canParse(authUrl)) {
-    throw new Error(`the url in ${keys.where} must be an address such as https://keystone:5000/v3`);
-  }
+  const authUrl = urlIn(keys, "https://keystone:5000/v3");
   const named = (name: string, domain: string) => ({
     name: required(keys, name),
     domain: { name: keys.get(domain) ?? "Default" },
   });
   const id = keys.get("applicationCredentialID");
-  const ca = keys.get("cacert");
   return {
     authUrl,
     interface: keys.get("availability"),
     region: keys.get("region"),
-    tls: { ca: ca && checkedCa(ca, `cacert in ${keys.where}`) },
+    tls: trustIn(keys),
     login: id
       ? {
           kind: "application-credential",
@@ -90,7 +107,7 @@ export class Logins {
       const message = "spec.openstack.secretRef is not set, and the server runs without --cloud";
       throw new LoginProblem(keystone, message);
     }
-    const sso = ssoRef && (await this.#read(ssoRef, certificateIn, "SSOAuthenticationFailed"));
+    const sso = await this.#certificate(ssoRef);
     // Cortex does so, and a catalog that is made for it may have no other endpoint of these.
     const isPublic = secretRef && (service === "identity" || service === "limes");
     const wanted = (!isPublic && base.interface) || "public";
@@ -105,9 +122,18 @@ export class Logins {
     return client;
   }
 
+  async prometheusFor(ref: SecretRef, ssoRef: SecretRef | undefined): Promise<PrometheusServer> {
+    const server = await this.#read(ref, prometheusIn, "MissingPrometheusURL");
+    return { ...server, tls: { ...server.tls, ...(await this.#certificate(ssoRef)) } };
+  }
+
   close(): void {
     for (const { client } of this.#clients.values()) client.close();
     this.#clients.clear();
+  }
+
+  async #certificate(ref: SecretRef | undefined): Promise<Tls | undefined> {
+    return ref && this.#read(ref, certificateIn, "SSOAuthenticationFailed");
   }
 
   async #read<T>(ref: SecretRef, interpret: (keys: Keys) => T, reason: string): Promise<T> {

@@ -1,14 +1,25 @@
 import type { Metrics } from "../../runtime/metrics.ts";
-import type { RowStore, Table } from "../../runtime/row-store.ts";
+import type { RowStore } from "../../runtime/row-store.ts";
+import type { Outcome } from "./readers.ts";
 
-/** As in Cortex, `datasource` is the table. `name` tells two Datasources of one type apart. */
+/** As in Cortex, `datasource` is the table or the alias. `name` tells two Datasources of one type apart. */
 const labels = ["datasource", "name"];
 
-export type SyncMeter = (table: Table, name: string, seconds: number, isGood: boolean) => void;
+type Source = Readonly<{ table: string } | { alias: string }>;
+
+const labelOf = (source: Source) =>
+  "alias" in source ? `prometheus_${source.alias}` : source.table;
+
+export type SyncMeter = (source: Source, name: string, seconds: number, outcome: Outcome) => void;
 
 export function syncMeter(metrics: Metrics, rows: RowStore): SyncMeter {
   metrics.gauge({ name: "sync_objects", help: "Rows that a Datasource holds.", labels }, () =>
-    rows.all().map((set) => [{ datasource: set.table, name: set.datasource }, set.rows.length]),
+    rows
+      .all()
+      .map((set) => [
+        { datasource: labelOf(set.metric ?? set), name: set.datasource },
+        set.rows.length,
+      ]),
   );
   const time = metrics.histogram(
     { name: "sync_request_duration_seconds", help: "Time of a sync, good or failed.", labels },
@@ -19,8 +30,15 @@ export function syncMeter(metrics: Metrics, rows: RowStore): SyncMeter {
     help: "Syncs that succeeded.",
     labels,
   });
-  return (datasource, name, seconds, isGood) => {
-    time({ datasource, name }, seconds);
-    count({ datasource, name }, isGood ? 1 : 0);
+  const countDropped = metrics.counter({
+    name: "sync_dropped_samples_total",
+    help: "Samples that were NaN or infinite.",
+    labels,
+  });
+  return (source, name, seconds, outcome) => {
+    const series = { datasource: labelOf(source), name };
+    time(series, seconds);
+    count(series, outcome.kind === "synced" ? 1 : 0);
+    if ("alias" in source) countDropped(series, outcome.kind === "synced" ? outcome.dropped : 0);
   };
 }

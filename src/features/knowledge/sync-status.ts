@@ -7,7 +7,7 @@ import type { RowSet } from "../../runtime/row-store.ts";
 export type SyncState =
   | Extract<SyncPlan, { kind: "none" }>
   | Readonly<{ kind: "starting" }>
-  | Readonly<{ kind: "synced"; nextAt: number }>
+  | Readonly<{ kind: "synced"; nextAt: number; reason: string; remarks: readonly string[] }>
   | Readonly<{ kind: "failed"; nextAt: number; reason: string; cause: string }>;
 
 /** The fields of a status that tell of these rows. Null removes one. */
@@ -26,14 +26,15 @@ export function readinessOf(state: SyncState, held: RowSet | undefined): Conditi
     reason,
     message,
   });
-  const rows = countOf(held?.rows.length ?? 0, "row");
+  const count = held?.rows.length ?? 0;
+  const rows = held?.metric ? `${count} series` : countOf(count, "row");
   switch (state.kind) {
     case "none":
       return ready("False", state.reason, describeProblem(state.problem));
     case "starting":
       return ready("Unknown", "Syncing", "waiting for the first answer; there are no rows yet");
     case "synced":
-      return ready("True", "OpenStackDatasourceSynced", `synced ${rows}`);
+      return ready("True", state.reason, [`synced ${rows}`, ...state.remarks].join("; "));
     case "failed": {
       const kept = held
         ? `keeping ${rows} from ${timestampOf(held.syncedAt)}`
