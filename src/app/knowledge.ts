@@ -2,7 +2,7 @@ import { KnowledgeBase } from "../core/knowledge/knowledge-base.ts";
 import { DatasourceController } from "../features/knowledge/datasource-controller.ts";
 import { extractionMeter } from "../features/knowledge/extraction-metrics.ts";
 import { KnowledgeController } from "../features/knowledge/knowledge-controller.ts";
-import { rowsRoute } from "../features/knowledge/rows-route.ts";
+import { featuresRoute, rowsRoute } from "../features/knowledge/rows-route.ts";
 import { syncMeter } from "../features/knowledge/sync-metrics.ts";
 import { RowStore } from "../runtime/row-store.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
@@ -23,7 +23,7 @@ export function assembleKnowledge(site: Site) {
     },
     // Where it may not extract, it only reads.
     watches: [(signal) => new KnowledgeController(extracting).run(signal)],
-    routes: [rowsRoute(site.store, rows)],
+    routes: [rowsRoute(site.store, rows), featuresRoute(extracted)],
   };
   return { ...assembly, rows, extracted };
 }

@@ -7,7 +7,7 @@ import { crdsCommand } from "../features/admission/crds-command.ts";
 import { validateCommand } from "../features/admission/validate-command.ts";
 import { agentCommand } from "../features/discovery/agent-command.ts";
 import { discoverCommand } from "../features/discovery/discover-command.ts";
-import { rowsCommand } from "../features/knowledge/rows-command.ts";
+import { featuresCommand, rowsCommand } from "../features/knowledge/rows-command.ts";
 import { explainCommand } from "../features/placement/explain-command.ts";
 import { placeCommand } from "../features/placement/place-command.ts";
 import { releaseCommand } from "../features/placement/release-command.ts";
@@ -42,6 +42,7 @@ for (const command of [
   explainCommand(),
   statusCommand(),
   rowsCommand(),
+  featuresCommand(),
   shadowReportCommand(),
   discoverCommand(),
   agentCommand(),

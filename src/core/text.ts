@@ -22,3 +22,6 @@ export function pastingFault(fromLine: string): string | undefined {
   if (/^.*\u00a0/.test(fromLine)) return "this line has a no-break space; type a plain one";
   return undefined;
 }
+
+/** To six digits, which is all that a reader wants of a measurement. */
+export const formatNumber = (value: number) => `${Number(value.toPrecision(6))}`;

@@ -1,4 +1,5 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
+import type { Work } from "../core/work.ts";
 
 /** Resolves after the time, or as soon as the signal aborts. */
 export async function pause(ms: number, signal: AbortSignal): Promise<void> {
@@ -31,4 +32,13 @@ export function breather(signal?: AbortSignal, sliceMs = 4): () => Promise<void>
       since = performance.now();
     });
   };
+}
+
+/** Does long work in slices, between which waiting requests go first. */
+export async function paced<T>(work: Work<T>): Promise<T> {
+  await setImmediate();
+  for (const breathe = breather(); ; await breathe()) {
+    const step = work.next();
+    if (step.done) return step.value;
+  }
 }

@@ -175,7 +175,7 @@ const flavors = (more) => aDatasource("odd", "nova", "flavors", more);
 const withSpec = (spec) => ({ ...flavors(), spec: { ...flavors().spec, ...spec } });
 
 test.each([
-  [withSpec({ type: "prometheus" }), "UnsupportedDatasourceType", "does not sync Prometheus"],
+  [withSpec({ type: "promethius" }), "UnsupportedDatasourceType", 'mean "prometheus"'],
   [flavors({ nova: { type: "flavours" } }), "UnsupportedOpenStackDatasourceType", 'mean "flavors"'],
   [flavors({ syncInterval: "10" }), "InvalidDatasourceSpec", "such as 600s"],
   [flavors({ secretRef: undefined }), "KeystoneAuthenticationFailed", "without --cloud"],

@@ -44,8 +44,8 @@ test("each command's help has examples, and those for a client run on examples/"
     expect(usage).toContain("--output");
     expect(examples).toContain(`  berth ${name}`);
     const isClient = usage.includes("--server <url>") || name === "validate";
-    // These two need a libvirt daemon and a cloud, and have tests of their own.
-    if (!isClient || ["agent", "rows"].includes(name)) continue;
+    // These need a libvirt daemon, a cloud or a Prometheus, and have tests of their own.
+    if (!isClient || ["agent", "rows", "features"].includes(name)) continue;
     for (const example of examples.trim().split("\n")) {
       const args = example.trim().split(" ").slice(1);
       const result = await berth(args, { env: { BERTH_SERVER: server.url } });

@@ -47,13 +47,15 @@ async function assertServes(port, { cert }) {
 }
 
 test.each([
-  { folder: "cortex/manifests", taken: 10 },
-  { folder: "cortex/manifests/2026-02", taken: 5 },
+  { folder: "cortex/manifests", taken: 13 },
+  { folder: "cortex/manifests/2026-02", taken: 8 },
 ])(
   "kubectl takes each Pipeline in $folder whose steps exist",
   async ({ folder, taken }) => {
     await installed();
-    const known = [...vmDomain.filters, ...vmDomain.weighers].map(({ name }) => name);
+    const known = [...vmDomain.filters, ...vmDomain.weighers, ...vmDomain.detectors].map(
+      ({ name }) => name,
+    );
     for (const pipeline of cortexPipelines(folder)) {
       const { metadata, spec } = pipeline.object;
       const missing = [spec.filters, spec.weighers, spec.detectors]

@@ -1867,14 +1867,14 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                   required:
                     - query
-                    - alias
-                    - type
                   properties:
                     query:
                       type: string
                     alias:
+                      description: "What extractors call it: by default, the object's name."
                       type: string
                     type:
+                      description: Only vrops_vm_metric has an effect.
                       type: string
                     secretRef:
                       type: object
@@ -1892,6 +1892,13 @@ spec:
                       type: string
                     resolution:
                       description: Such as 600s or 1h30m.
+                      type: string
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    maxAge:
+                      description: Older data is stale, such as 15m.
                       type: string
             status:
               type: object
@@ -2082,7 +2089,7 @@ spec:
                   x-kubernetes-preserve-unknown-fields: true
                   properties:
                     dataAsOf:
-                      description: The time of the oldest input.
+                      description: Of the input that goes stale first.
                       type: string
                       format: date-time
                     staleAt:

@@ -141,5 +141,5 @@ function rowOf(labels: Labels, line: number, times: number[], columns: Float64Ar
   }
   if (samples === 0) return undefined;
   const last = columns[newest]?.[line] ?? 0;
-  return { labels, samples, mean, max, last, lastAt: times[newest] ?? 0 };
+  return { mean, max, last, samples, lastAt: times[newest] ?? 0, labels };
 }

@@ -25,7 +25,7 @@ const stepReport = z.object({
 export type StepReport = z.output<typeof stepReport>;
 
 /** A measurement that a weigher went by. */
-const reading = z.object({ metric: z.string(), value: z.number(), ageSeconds: z.number() });
+export const reading = z.object({ metric: z.string(), value: z.number(), ageSeconds: z.number() });
 export type Reading = z.output<typeof reading>;
 
 const share = z.object({

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { isObject, type JsonObject, withoutNulls } from "../../core/json.ts";
 import { extractionPlanOf } from "../../core/knowledge/extraction-plan.ts";
-import { knowledgeKind } from "../../core/resources/knowledge.ts";
 import { limits } from "../../core/limits.ts";
 import { check, type Problem, problemAt, quote, unknownName } from "../../core/problems.ts";
 import { formatBytes } from "../../core/quantity.ts";
@@ -10,6 +9,7 @@ import { datasourceKind, planOf } from "../../core/resources/datasource.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Kind, type Resource, resource } from "../../core/resources/kind.ts";
 import { kinds } from "../../core/resources/kinds.ts";
+import { knowledgeKind } from "../../core/resources/knowledge.ts";
 import { pipelineKind } from "../../core/resources/pipeline.ts";
 import { secretKind } from "../../core/resources/secret.ts";
 import { reviewHypervisor } from "./hypervisor-rules.ts";

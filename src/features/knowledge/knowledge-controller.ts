@@ -6,9 +6,9 @@ import { withConditions } from "../../core/resources/fields.ts";
 import { type Knowledge, knowledgeKind } from "../../core/resources/knowledge.ts";
 import type { Log } from "../../runtime/log.ts";
 import { Mirror } from "../../runtime/mirror.ts";
-import { paced } from "../../runtime/pacing.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import { anyTable } from "../../runtime/row-store.ts";
+import { paced } from "../../runtime/timing.ts";
 import { extract } from "./extraction.ts";
 import type { ExtractionMeter } from "./extraction-metrics.ts";
 import { extractors } from "./extractors/catalog.ts";
@@ -126,7 +126,8 @@ export class KnowledgeController {
     const problem = job.holding.setback?.message;
     const isStale = known !== undefined && Date.now() >= known.staleAt;
     const entry = extracted.entry(metadata.name);
-    const isSame = entry?.extractor === extractor && entry.known === known && entry.problem === problem;
+    const isSame =
+      entry?.extractor === extractor && entry.known === known && entry.problem === problem;
     const hasAged = isStale !== job.isStale;
     job.isStale = isStale;
     if (!isSame || hasAged) extracted.put({ name: metadata.name, extractor, known, problem });

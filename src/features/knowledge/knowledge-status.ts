@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { JsonObject } from "../../core/json.ts";
 import { extractionPlanOf } from "../../core/knowledge/extraction-plan.ts";
 import { featureSchemas } from "../../core/knowledge/features.ts";
 import { describeStaleness } from "../../core/knowledge/knowledge-base.ts";
@@ -50,7 +51,7 @@ export function storedIn({ metadata, spec, status = {} }: Knowledge): Known | st
 }
 
 /** The fields of a status that tell of its features. Null removes one. */
-export function figuresOf({ metadata, status }: Knowledge, { extraction }: Holding) {
+export function figuresOf({ metadata, status }: Knowledge, { extraction }: Holding): JsonObject {
   if (!extraction) {
     const isOutdated = status?.berth && status.berth.generation !== metadata.generation;
     return isOutdated ? { raw: null, rawLength: null, berth: null } : {};
@@ -78,7 +79,11 @@ export function figuresOf({ metadata, status }: Knowledge, { extraction }: Holdi
 
 /** Ready means that steps can go by it. */
 export function readinessOf(holding: Holding, now: number): Condition | undefined {
-  const ready = (status: Condition["status"], reason: string, ...parts: (string | undefined)[]) => ({
+  const ready = (
+    status: Condition["status"],
+    reason: string,
+    ...parts: (string | undefined)[]
+  ) => ({
     type: "Ready",
     status,
     reason,

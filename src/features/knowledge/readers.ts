@@ -12,8 +12,8 @@ import type {
 } from "../../core/resources/datasource.ts";
 import { countOf } from "../../core/text.ts";
 import { each } from "../../core/work.ts";
-import { paced } from "../../runtime/pacing.ts";
 import type { RowSet } from "../../runtime/row-store.ts";
+import { paced } from "../../runtime/timing.ts";
 import { LoginProblem, type Logins } from "./logins.ts";
 
 export type Content = Pick<RowSet, "table" | "rows" | "metric" | "asOf">;

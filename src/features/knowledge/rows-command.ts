@@ -5,38 +5,71 @@ import { countOf, splitCommas } from "../../core/text.ts";
 import { show, UsageError } from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { formatAge, type Line, styled, table } from "../../runtime/cli/terminal.ts";
-import { type RowPage, rowPage, rowsPath } from "./rows-format.ts";
+import { featurePage, featuresPath, rowPage, rowsPath } from "./rows-format.ts";
 
 type Options = ClientOptions & Readonly<{ limit: string; offset: string; columns?: string }>;
 
 const shownColumns = 6;
 
+const paged = (command: Command, noun: string) =>
+  command
+    .option("--limit <count>", `the most ${noun} to show, up to 1000`, "50")
+    .option("--offset <count>", `${noun} to skip`, "0")
+    .option("--columns <fields>", "for the table, joined by commas");
+
+const fetchPage = (path: string, options: Options) =>
+  connect(options).json({ path, query: { limit: options.limit, offset: options.offset } });
+
 export function rowsCommand(): Command {
-  return clientCommand(
+  const command = clientCommand(
     "rows",
     "show what a Datasource has fetched",
     "berth rows nova-servers",
     "berth rows nova-servers --columns name,flavor.original_name",
-  )
+  );
+  return paged(command, "rows")
     .argument("<datasource>", "its name")
-    .option("--limit <count>", "the most rows to show, up to 1000", "50")
-    .option("--offset <count>", "rows to skip", "0")
-    .option("--columns <fields>", "for the table, joined by commas")
     .action(async (name: string, options: Options) => {
-      const query = { limit: options.limit, offset: options.offset };
-      const path = rowsPath(encodeURIComponent(name));
-      const page = rowPage.parse(await connect(options).json({ path, query }));
-      show(options, page, () => tell(page, options.columns));
+      const page = rowPage.parse(await fetchPage(rowsPath(encodeURIComponent(name)), options));
+      const summary = `${countOf(page.total, "row")}, synced ${formatAge(page.syncedAt)} ago`;
+      show(options, page, () => [
+        ...tell(page.items, summary, options.columns),
+        ...warning("The last sync failed", page.problem),
+      ]);
     });
 }
 
+export function featuresCommand(): Command {
+  const command = clientCommand(
+    "features",
+    "show what a Knowledge holds for steps",
+    "berth features host-load",
+  );
+  return paged(command, "features")
+    .argument("<knowledge>", "its name")
+    .action(async (name: string, options: Options) => {
+      const path = featuresPath(encodeURIComponent(name));
+      const page = featurePage.parse(await fetchPage(path, options));
+      const summary = `${countOf(page.total, "feature")}, from data ${formatAge(page.dataAsOf)} old`;
+      show(options, page, () => [
+        ...tell(page.items, summary, options.columns),
+        ...warning("Stale", page.isStale ? "steps do without it" : undefined),
+        ...warning("The last extraction failed", page.problem),
+      ]);
+    });
+}
+
+const warning = (title: string, text: string | undefined): Line[] =>
+  text ? [[styled("yellow", title), `: ${text}`]] : [];
+
 /** `{ a: { b: 1 } }` has the cell `a.b`. */
 function cellsOf(value: unknown, path: readonly string[] = []): [string, string][] {
+  if (Array.isArray(value) && value.some(isObject)) return [[path.join("."), `(${value.length})`]];
   if (!isObject(value)) return [[path.join("."), value === null ? "" : String(value)]];
   return Object.entries(value).flatMap(([key, inner]) => cellsOf(inner, [...path, key]));
 }
 
-function tell({ items, total, syncedAt, problem }: RowPage, wanted: string | undefined): Line[] {
+function tell(items: readonly unknown[], summary: string, wanted: string | undefined): Line[] {
   const rows = items.map((item) => new Map(cellsOf(item)));
   const fields = [...new Set(rows.flatMap((row) => [...row.keys()]))];
   const columns = wanted ? splitCommas(wanted) : fields.slice(0, shownColumns);
@@ -46,7 +79,6 @@ function tell({ items, total, syncedAt, problem }: RowPage, wanted: string | und
   const more = columns.length < fields.length ? " -o json shows every field." : "";
   return [
     ...(rows.length > 0 ? [...table(columns, cells), ""] : []),
-    `${items.length} of ${countOf(total, "row")}, synced ${formatAge(syncedAt)} ago.${more}`,
-    ...(problem ? [[styled("yellow", "The last sync failed"), `: ${problem}`]] : []),
+    `${items.length} of ${summary}.${more}`,
   ];
 }

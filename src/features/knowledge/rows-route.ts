@@ -1,13 +1,21 @@
 import { z } from "zod";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import type { Store } from "../../adapters/store/store.ts";
+import type { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
 import { parse, quote } from "../../core/problems.ts";
 import { datasourceKind } from "../../core/resources/datasource.ts";
 import { findCondition } from "../../core/resources/fields.ts";
 import { queryCount } from "../../runtime/http/query.ts";
 import type { Route } from "../../runtime/http/route.ts";
 import type { RowStore } from "../../runtime/row-store.ts";
-import { type RowPage, rowPage, rowsPath } from "./rows-format.ts";
+import {
+  type FeaturePage,
+  featurePage,
+  featuresPath,
+  type RowPage,
+  rowPage,
+  rowsPath,
+} from "./rows-format.ts";
 
 const pageQuery = z.strictObject({
   limit: queryCount.pipe(z.number().min(1).max(1000)).default(50),
@@ -40,6 +48,37 @@ export function rowsRoute(store: Store, rows: RowStore): Route {
         total: held.rows.length,
         offset,
         items: held.rows.slice(offset, offset + limit),
+      };
+      return { json: page };
+    },
+  };
+}
+
+export function featuresRoute(extracted: KnowledgeBase): Route {
+  return {
+    method: "GET",
+    path: featuresPath(":name"),
+    summary: "All the features of a Knowledge, as steps read them",
+    allows: ["reader"],
+    describes: { query: pageQuery, response: featurePage },
+    async handle({ params: { name = "" }, query }) {
+      const { limit, offset } = parse(pageQuery, query);
+      const entry = extracted.entry(name);
+      if (!entry) throw new ApiError("NotFound", `there is no Knowledge ${quote(name)}`);
+      const { extractor, known, problem } = entry;
+      if (!known) {
+        const why = problem ?? "it has not been extracted yet";
+        throw new ApiError("NotFound", `the Knowledge ${quote(name)} has nothing to show: ${why}`);
+      }
+      const page: FeaturePage = {
+        knowledge: name,
+        extractor,
+        dataAsOf: new Date(known.asOf).toISOString(),
+        isStale: Date.now() >= known.staleAt,
+        problem,
+        total: known.features.length,
+        offset,
+        items: known.features.slice(offset, offset + limit),
       };
       return { json: page };
     },

@@ -11,6 +11,7 @@ import { formatAmounts } from "../../core/ledger/amounts.ts";
 import { countOf } from "../../core/text.ts";
 import { type Line, type Span, styled, table } from "../../runtime/cli/terminal.ts";
 import type { Explained, HostVerdict } from "./formats.ts";
+import { measurements, readingTable } from "./readings.ts";
 
 const shownHosts = 5;
 
@@ -19,11 +20,16 @@ export function account(decision: Explained): Line[] {
   const { explanation, hostVerdict, reconstruction } = decision;
   const opening = [...(reconstruction ? preamble(reconstruction) : []), headline(decision)];
   const unknowns = section("Not known", reconstruction?.unknowns ?? []);
-  if (hostVerdict) return [...opening, ...aboutHost(hostVerdict, decision), ...unknowns];
+  if (hostVerdict) {
+    const measured = readingTable([[hostVerdict.name, hostVerdict.readings ?? []]]);
+    const verdict = aboutHost(hostVerdict, decision);
+    return [...opening, ...verdict, ...section("Measured", measured), ...unknowns];
+  }
   return [
     ...opening,
     ...particulars(decision),
     ...section("Ranking", ranking(explanation)),
+    ...section("Measured", measurements(explanation, shownHosts)),
     ...section("Removed", removals(explanation)),
     ...section("Nearest misses", decision.outcome === "placed" ? [] : misses(explanation.misses)),
     ...section("Not checked", caveats(explanation)),

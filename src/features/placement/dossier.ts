@@ -2,6 +2,7 @@ import type { Entry, Journal } from "../../adapters/journal/journal.ts";
 import { type Decision, type DecisionSummary, targetOf } from "../../core/engine/decision.ts";
 import type { Explanation } from "../../core/engine/explanation.ts";
 import type { Explained, HostVerdict } from "./formats.ts";
+import { readingsOf } from "./readings.ts";
 
 const historyLength = 50;
 
@@ -44,7 +45,9 @@ export function verdictIn(
   const place = best.findIndex((it) => it.host === name);
   if (place >= 0) {
     const standing = basis === "journal" ? { rank: place + 1, scored: best[place] } : {};
-    return { name, basis, accepted: true, ...standing, findings: [] };
+    const readings = readingsOf(best[place]);
+    const measured = readings.length > 0 ? { readings } : {};
+    return { name, basis, accepted: true, ...standing, ...measured, findings: [] };
   }
   const miss = [...misses, lostFavourite].find((it) => it?.host === name);
   return miss && { name, basis, accepted: false, findings: miss.findings };

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { decision, decisionSummary } from "../../core/engine/decision.ts";
-import { finding, rankedHost } from "../../core/engine/explanation.ts";
+import { finding, rankedHost, reading } from "../../core/engine/explanation.ts";
 import { reconstruction } from "../../core/engine/reconstruction.ts";
 import { schedulingDomain } from "../../core/resources/pipeline.ts";
 
@@ -23,6 +23,7 @@ const hostVerdict = z.object({
   accepted: z.boolean(),
   rank: z.int().optional(),
   scored: rankedHost.optional(),
+  readings: z.array(reading.extend({ step: z.string() })).optional(),
   findings: z.array(finding),
 });
 export type HostVerdict = z.output<typeof hostVerdict>;

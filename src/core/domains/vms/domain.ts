@@ -1,5 +1,7 @@
 import type { Domain } from "../../engine/domain.ts";
+import { hostMetric } from "../../knowledge/own-metric.ts";
 import { builtInPipelines } from "./built-in-pipelines.ts";
+import { highSteal, vmMetric } from "./detectors/load.ts";
 import { capabilities, computeCapabilities } from "./filters/capabilities.ts";
 import { enoughCapacity } from "./filters/capacity.ts";
 import { requestedDestination } from "./filters/destination.ts";
@@ -20,7 +22,14 @@ import { correctZone } from "./filters/zone.ts";
 import { blankFacts } from "./host-facts.ts";
 import { slotKeysOf } from "./slots.ts";
 import { isInternal, type VmTerms, vm } from "./vm.ts";
+import {
+  generalPurposeBalancing,
+  hanaBinpacking,
+  resourceBalancing,
+  vmwareBinpack,
+} from "./weighers/balancing.ts";
 import { callerPenalty, concurrentBuilds } from "./weighers/builds.ts";
+import { contendedHosts, noisyProjects, overloadedCpu, overloadedMemory } from "./weighers/load.ts";
 import {
   committedReservation,
   failoverConsolidation,
@@ -66,7 +75,17 @@ export const vmDomain: Domain<VmTerms> = {
     mostFree,
     concurrentBuilds,
     callerPenalty,
+    hostMetric(),
+    overloadedCpu,
+    overloadedMemory,
+    resourceBalancing,
+    vmwareBinpack,
+    generalPurposeBalancing,
+    hanaBinpacking,
+    ...contendedHosts,
+    noisyProjects,
   ],
+  detectors: [highSteal, vmMetric],
   builtIns: builtInPipelines,
   workload: vm,
   blankFacts,

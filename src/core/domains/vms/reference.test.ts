@@ -12,12 +12,16 @@ const page = (name) => readFileSync(new URL(`../../../../docs/${name}`, import.m
 const [pipelines, nova] = [page("pipelines.md"), page("nova.md")];
 const rowOf = (text, name) => text.split("\n").find((line) => line.startsWith(`| \`${name}\` `));
 
-test.each([...vmDomain.filters, ...vmDomain.weighers])(
+test.each([...vmDomain.filters, ...vmDomain.weighers, ...vmDomain.detectors])(
   "the reference has a row for $name, with its params",
   ({ name, params }) => {
     const row = rowOf(pipelines, name);
     expect(row).toBeDefined();
-    for (const param of Object.keys(params.shape ?? {})) expect(row).toContain(`\`${param}\``);
+    for (const param of Object.keys(params.shape ?? {})) {
+      // The four params of a line go by their prefix.
+      const named = param.replace(/(?<=[A-Z]\w*?)(Activation)?(Lower|Upper)Bound(Pct)?$/, "");
+      expect(row.includes(`\`${param}\``) || row.includes(`\`${named}\``), param).toBe(true);
+    }
   },
 );
 

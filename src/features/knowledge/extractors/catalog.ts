@@ -1,7 +1,13 @@
 import type { ExtractorName } from "../../../core/knowledge/features.ts";
 import type { Extractor } from "./extractor.ts";
 import { flavorGroups } from "./flavor-groups.ts";
-import { hostCapabilities, hostDetails, hostUtilization, hostZones, pinnedProjects } from "./hosts.ts";
+import {
+  hostCapabilities,
+  hostDetails,
+  hostUtilization,
+  hostZones,
+  pinnedProjects,
+} from "./hosts.ts";
 import { lifeSpans, residencies } from "./lifetimes.ts";
 import { cpuSteal, metricByLabel, nodeCpu, nodeMemory } from "./metrics.ts";
 import { poolCpu } from "./netapp.ts";

@@ -17,10 +17,16 @@ const flavorOf = (row: Row): Flavor => ({
   memoryMB: row.ram,
   diskGB: row.disk,
   ephemeralGB: row["OS-FLV-EXT-DATA:ephemeral"] || undefined,
-  extraSpecs: Object.fromEntries(Object.entries(row.extra_specs).map(([key, it]) => [key, it ?? ""])),
+  extraSpecs: Object.fromEntries(
+    Object.entries(row.extra_specs).map(([key, it]) => [key, it ?? ""]),
+  ),
 });
 
-const largestFirst = by<Flavor>((it) => -it.memoryMB, (it) => -it.vcpus, (it) => it.name);
+const largestFirst = by<Flavor>(
+  (it) => -it.memoryMB,
+  (it) => -it.vcpus,
+  (it) => it.name,
+);
 
 function ratiosOf(flavors: readonly Flavor[]) {
   const ratios = flavors.flatMap((it) => (it.vcpus > 0 ? Math.floor(it.memoryMB / it.vcpus) : []));

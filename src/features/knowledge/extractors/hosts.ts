@@ -22,7 +22,10 @@ function* traitsIn(inputs: Inputs) {
 }
 
 export const hostUtilization: Extractor<"host_utilization_extractor"> = {
-  order: by((it) => it.computeHost, (it) => it.ramUtilizedPct),
+  order: by(
+    (it) => it.computeHost,
+    (it) => it.ramUtilizedPct,
+  ),
   *extract(inputs) {
     const hypervisors = inputs.rows("openstack_hypervisors");
     const rows = inputs.rows("openstack_resource_provider_inventory_usages");
@@ -52,7 +55,10 @@ export const hostUtilization: Extractor<"host_utilization_extractor"> = {
 };
 
 export const hostCapabilities: Extractor<"host_capabilities_extractor"> = {
-  order: by((it) => it.ComputeHost, (it) => it.HypervisorType),
+  order: by(
+    (it) => it.ComputeHost,
+    (it) => it.HypervisorType,
+  ),
   *extract(inputs) {
     const hypervisors = inputs.rows("openstack_hypervisors");
     const traitsOf = yield* traitsIn(inputs);
@@ -61,7 +67,11 @@ export const hostCapabilities: Extractor<"host_capabilities_extractor"> = {
       const [first] = group;
       const Traits = traitsOf(...group);
       if (!first || !Traits) return undefined;
-      return { ComputeHost: first.service.host, HypervisorType: first.hypervisor_type ?? "", Traits };
+      return {
+        ComputeHost: first.service.host,
+        HypervisorType: first.hypervisor_type ?? "",
+        Traits,
+      };
     });
   },
 };
@@ -87,7 +97,11 @@ const unpinned = {
 };
 
 export const pinnedProjects: Extractor<"host_pinned_projects_extractor"> = {
-  order: by((it) => it.ComputeHost, (it) => it.AggregateUUID, (it) => it.ProjectID),
+  order: by(
+    (it) => it.ComputeHost,
+    (it) => it.AggregateUUID,
+    (it) => it.ProjectID,
+  ),
   *extract(inputs) {
     const hypervisors = inputs.rows("openstack_hypervisors");
     const aggregates = inputs.rows("openstack_aggregates_v2");
@@ -99,7 +113,9 @@ export const pinnedProjects: Extractor<"host_pinned_projects_extractor"> = {
       // As in Nova, a long list goes on under suffixed keys.
       const lists = Object.entries(metadata).filter(([key]) => key.startsWith("filter_tenant_id"));
       if (lists.length > 0) filtered.add(compute_host);
-      for (const id of lists.flatMap(([, list]) => (list === "[]" ? [] : splitCommas(list ?? "")))) {
+      for (const id of lists.flatMap(([, list]) =>
+        list === "[]" ? [] : splitCommas(list ?? ""),
+      )) {
         const project = projects.get(id);
         const domain = domains.get(project?.domain_id ?? "");
         features.push({
@@ -134,7 +150,10 @@ function outageOf({ status, state, service }: Hypervisor, traits: string): strin
 }
 
 export const hostDetails: Extractor<"sap_host_details_extractor"> = {
-  order: by((it) => it.ComputeHost, (it) => JSON.stringify(it)),
+  order: by(
+    (it) => it.ComputeHost,
+    (it) => JSON.stringify(it),
+  ),
   *extract(inputs) {
     const hypervisors = inputs.rows("openstack_hypervisors");
     const traitsOf = yield* traitsIn(inputs);

@@ -44,7 +44,11 @@ class Histograms {
   }
 
   #add(flavor: string, seconds: number): void {
-    const histogram = this.#byFlavor.get(flavor) ?? { counts: bounds.map(() => 0), count: 0, sum: 0 };
+    const histogram = this.#byFlavor.get(flavor) ?? {
+      counts: bounds.map(() => 0),
+      count: 0,
+      sum: 0,
+    };
     this.#byFlavor.set(flavor, histogram);
     const at = bounds.findIndex((bound) => seconds <= bound);
     if (at >= 0) histogram.counts[at] = (histogram.counts[at] ?? 0) + 1;
@@ -54,7 +58,11 @@ class Histograms {
 }
 
 export const lifeSpans: Extractor<"vm_life_span_histogram_extractor"> = {
-  order: by((it) => it.FlavorName, (it) => Number(it.Deleted), (it) => it.Bucket),
+  order: by(
+    (it) => it.FlavorName,
+    (it) => Number(it.Deleted),
+    (it) => it.Bucket,
+  ),
   *extract(inputs) {
     const [living, deleted] = [new Histograms(inputs), new Histograms(inputs)];
     yield* each(inputs.rows("openstack_deleted_servers"), (server) =>
@@ -69,7 +77,10 @@ export const lifeSpans: Extractor<"vm_life_span_histogram_extractor"> = {
 };
 
 export const residencies: Extractor<"vm_host_residency_extractor"> = {
-  order: by((it) => it.FlavorName, (it) => it.Bucket),
+  order: by(
+    (it) => it.FlavorName,
+    (it) => it.Bucket,
+  ),
   *extract(inputs) {
     const histograms = new Histograms(inputs);
     const servers = yield* indexed(inputs.rows("openstack_servers_v4"), (it) => it.id);

@@ -32,9 +32,15 @@ function* volumePools(inputs: Inputs): Work<Pool[]> {
 
 export const poolCpu: Extractor<"netapp_storage_pool_cpu_usage_extractor"> = {
   // The busiest of a pool's nodes comes last, and so is the one that steps find.
-  order: by((it) => it.StoragePoolName, (it) => it.AvgCPUUsagePct, (it) => it.MaxCPUUsagePct),
+  order: by(
+    (it) => it.StoragePoolName,
+    (it) => it.AvgCPUUsagePct,
+    (it) => it.MaxCPUUsagePct,
+  ),
   *extract(inputs) {
-    const pools = yield* (inputs.spec.schedulingDomain === "cinder" ? volumePools : sharePools)(inputs);
+    const pools = yield* (inputs.spec.schedulingDomain === "cinder" ? volumePools : sharePools)(
+      inputs,
+    );
     const byAggregate = yield* grouped(inputs.series("netapp_aggr_labels"), (it) => it.labels.aggr);
     const byNode = yield* summariesBy("node", inputs.series("netapp_node_cpu_busy"));
     const features = yield* mapped(pools, ({ name, aggregates }) => {

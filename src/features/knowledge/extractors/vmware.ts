@@ -5,7 +5,10 @@ import { each, grouped, indexed, mapped } from "../../../core/work.ts";
 import { by, type Extractor } from "./extractor.ts";
 import { summariesBy } from "./summaries.ts";
 
-const byRecency = by<SeriesRow>((it) => it.lastAt, (it) => it.labels.hostsystem);
+const byRecency = by<SeriesRow>(
+  (it) => it.lastAt,
+  (it) => it.labels.hostsystem,
+);
 
 /**
  * Each VM votes, with its newest sample, for the compute host that it is on now. A VM that has
@@ -61,7 +64,10 @@ export function contention(
 }
 
 export const noisiness: Extractor<"vrops_project_noisiness_extractor"> = {
-  order: by((it) => it.Project, (it) => it.ComputeHost),
+  order: by(
+    (it) => it.Project,
+    (it) => it.ComputeHost,
+  ),
   *extract(inputs) {
     const series = inputs.series("vrops_virtualmachine_cpu_demand_ratio");
     const servers = inputs.rows("openstack_servers_v4");

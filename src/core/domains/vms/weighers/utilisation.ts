@@ -3,7 +3,7 @@ import { amountOf } from "../../../ledger/amounts.ts";
 import { copiesNeeded } from "../groups.ts";
 import { defineWeigher } from "../vm.ts";
 
-const resourceWeights = (weight: z.ZodNumber) =>
+export const resourceWeights = (weight: z.ZodNumber) =>
   z.strictObject({
     resourceWeights: z
       .strictObject({ cpu: weight.optional(), memory: weight.optional() })
