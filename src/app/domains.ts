@@ -1,9 +1,14 @@
+import { cinderDomain, manilaDomain } from "../core/domains/storage/domain.ts";
 import type { Offering } from "../features/admission/pipeline-rules.ts";
 import { vmDomainWith } from "./plugins.ts";
 
 /** Every domain that this program schedules, with the steps of these plugins. */
 export async function loadDomains(plugins: readonly string[]) {
-  return { vms: await vmDomainWith(plugins) } satisfies Record<string, Offering>;
+  return {
+    vms: await vmDomainWith(plugins),
+    cinder: cinderDomain,
+    manila: manilaDomain,
+  } satisfies Record<string, Offering>;
 }
 
 export type Domains = Awaited<ReturnType<typeof loadDomains>>;

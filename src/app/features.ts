@@ -12,6 +12,7 @@ import { assembleKnowledge } from "./knowledge.ts";
 import { assembleMoves } from "./moves.ts";
 import { controllerNames } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
+import { assembleStorage } from "./storage.ts";
 import { assembleVms } from "./vms.ts";
 
 /** Every feature of the server, and what their schedulers have in common. */
@@ -19,7 +20,8 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const knowledge = assembleKnowledge(site);
   const shadow = assembleShadow(site);
   const vms = assembleVms(site, domains.vms, shadow, knowledge.extracted);
-  const features: Assembly[] = [vms, shadow ?? {}, knowledge];
+  const storage = assembleStorage(site, domains, knowledge, shadow);
+  const features: Assembly[] = [vms, ...storage, shadow ?? {}, knowledge];
   features.push(assembleMoves(site, vms));
 
   const { mode, namespace, journal, metrics, log } = site;
@@ -34,7 +36,11 @@ export function assembleFeatures(site: Site, domains: Domains) {
     routes: [
       shadowReportRoute(journal),
       ...decisionRoutes(journal, schedulers, vms.reconstructor),
-      statusRoute({ ...about, feeds: [...feeds, vms.inventory], schedulers }),
+      statusRoute({
+        ...about,
+        feeds: [...feeds, vms.inventory, ...storage.map((it) => it.pools)],
+        schedulers,
+      }),
     ],
   });
 

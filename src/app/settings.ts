@@ -99,7 +99,7 @@ export const settingsSchema = z.strictObject({
     "a project that gets the -all-filters-enabled pipelines",
     z.array(text).prefault([]),
   ),
-  shadow: setting("--shadow", "leave Nova's choice alone, and record Berth's", toggle()),
+  shadow: setting("--shadow", "leave the callers' choices alone, and record Berth's", toggle()),
   compareUrl: setting(
     "--compare-url <url>",
     "return the answers of the Cortex at this address, and record Berth's",
@@ -160,6 +160,21 @@ export const settingsSchema = z.strictObject({
     "--descheduling-seconds <n>",
     "how long a Descheduling is kept once it has ended, and its VM left in peace",
     numeric(z.number().min(1)).prefault(86_400),
+  ),
+  poolPollSeconds: setting(
+    "--pool-poll-seconds <n>",
+    "how often --cloud is asked for storage pools that no Datasource lists",
+    numeric(z.number().min(0.05).max(3600)).prefault(30),
+  ),
+  poolGraceSeconds: setting(
+    "--pool-grace-seconds <n>",
+    "how long a volume or share may take to show in its pool's figures",
+    numeric(z.number().min(0).max(86_400)).prefault(120),
+  ),
+  poolStaleSeconds: setting(
+    "--pool-stale-seconds <n>",
+    "how old a pool's figures may get before it is stale",
+    numeric(z.number().min(1).max(31_536_000)).prefault(1800),
   ),
   tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
   schedulerAllow: setting(
@@ -259,6 +274,9 @@ export function clashIn(settings: Settings): string | undefined {
   if (observe && !hasCluster) return "--observe needs --kubeconfig or --service-account";
   if (settings.cloudStaleSeconds < settings.cloudPollSeconds * 2) {
     return "--cloud-stale-seconds must be at least twice --cloud-poll-seconds";
+  }
+  if (settings.poolStaleSeconds < settings.poolPollSeconds * 2) {
+    return "--pool-stale-seconds must be at least twice --pool-poll-seconds";
   }
   if (webhookCertDir && !webhookListen) return "--webhook-cert-dir needs --webhook-listen";
   if (!webhookListen || webhookCertDir || (hasCluster && !observe)) return undefined;

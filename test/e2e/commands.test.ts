@@ -66,6 +66,8 @@ test("status tries each route, and shows drift", async () => {
     mode: "embedded",
     domains: [
       { name: "nova", dryRun: { ok: true }, drift: { overfullHosts: 1, examples: ["over"] } },
+      { name: "cinder", dryRun: { ok: true } },
+      { name: "manila", dryRun: { ok: true } },
     ],
   });
   await server.call("DELETE", "/apis/kvm.cloud.sap/v1/hypervisors/over");

@@ -59,6 +59,9 @@ export function sessionIn({ headers, body }: Reply, { authUrl }: Cloud, now: num
   return { token, renewAt: now + lifeMs * 0.8, catalog: details.catalog };
 }
 
+/** The cloud has no such service. */
+export class NoEndpoint extends OpenStackError {}
+
 /** The address of the first of these service types that the catalog has. */
 export function endpointOf(types: readonly string[], { catalog }: Session, cloud: Cloud): string {
   const wanted = cloud.interface ?? "public";
@@ -77,5 +80,5 @@ export function endpointOf(types: readonly string[], { catalog }: Session, cloud
   }
   if (catalog.length === 0) throw new OpenStackError("the token has no catalog; name a project");
   const where = cloud.region ? ` in the region ${quote(cloud.region)}` : "";
-  throw new OpenStackError(`the catalog has no ${wanted} endpoint for ${types[0]}${where}`);
+  throw new NoEndpoint(`the catalog has no ${wanted} endpoint for ${types[0]}${where}`);
 }

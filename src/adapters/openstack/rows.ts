@@ -149,7 +149,7 @@ const poolFields = {
   free_capacity_gb: figure,
   allocated_capacity_gb: figure,
   provisioned_capacity_gb: figure,
-  max_over_subscription_ratio: figure,
+  max_over_subscription_ratio: z.union([z.literal("auto"), figure]),
   reserved_percentage: figure,
   pool_name: text,
   vendor_name: text,
@@ -186,6 +186,7 @@ export const manilaPoolRow = z.object({
   capabilities: z.object({
     ...poolFields,
     share_backend_name: text,
+    reserved_snapshot_percentage: figure,
     replication_domain: text,
     replication_type: varied,
     thin_provisioning: varied,
