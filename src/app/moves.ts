@@ -4,8 +4,10 @@ import { moveMeter } from "../features/moves/metrics.ts";
 import { Mover } from "../features/moves/mover.ts";
 import { novaCloud } from "../features/moves/nova-cloud.ts";
 import type { MovePolicy } from "../features/moves/policy.ts";
+import { rebalanceRoutes } from "../features/moves/rebalance-routes.ts";
+import { Rebalancer } from "../features/moves/rebalancer.ts";
 import { Records } from "../features/moves/records.ts";
-import type { Assembly, Site } from "./assembly.ts";
+import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { assembleVms } from "./vms.ts";
 
 /** The mover, over Nova or over the demo's cloud. */
@@ -23,7 +25,10 @@ export function assembleMoves(site: Site, vms: ReturnType<typeof assembleVms>): 
     lastResort: () => new Set<string>(),
     meter: moveMeter(metrics, scheduler.ledger),
   };
-  return { controllers: { moves: (signal) => new Mover(parts, signal).run(store) } };
+  return {
+    controllers: { moves: (signal) => new Mover(parts, signal).run(store) },
+    routes: rebalanceRoutes(new Rebalancer(parts)),
+  };
 }
 
 function policyOf(site: Site): MovePolicy {
@@ -39,7 +44,9 @@ function policyOf(site: Site): MovePolicy {
   };
 }
 
-function banOf({ settings, cloud, simulatedCloud }: Site): string | undefined {
+function banOf(site: Site): string | undefined {
+  const { settings, cloud, simulatedCloud } = site;
+  if (!isRunning(site, "moves")) return "the server to be started with its moves controller";
   const lacking = [
     !(cloud ?? simulatedCloud) && "--cloud",
     !settings.allowMoves && "--allow-moves",

@@ -44,6 +44,12 @@ export class SimulatedCloud implements MoveCloud {
       : { guest: { host, state: "running", status: "ACTIVE" }, migrations };
   }
 
+  async movedWithin(ms: number): Promise<ReadonlySet<string>> {
+    const isRecent = ({ createdAt }: Migration) => Date.now() - createdAt < ms;
+    const vms = [...this.#migrations.keys()];
+    return new Set(vms.filter((vm) => [...this.#migrations.get(vm)].some(isRecent)));
+  }
+
   async migrate(vm: string, method: Manner, target: string): Promise<Refusal | undefined> {
     const source = this.#hostOf(vm);
     // The hosts have no scheduler of their own, so they seat the VM where the plan does.

@@ -56,6 +56,8 @@ export function nextSteps(berth: string, serverFlag: string): Line[] {
     "release web-3",
     "explain database --host b-small-01",
     "get hypervisors -l example.com/model=gpu",
+    "rebalance --zone az-a --max-moves 8 --apply",
+    "get deschedulings",
     "status",
   ];
   return [

@@ -32,6 +32,8 @@ export type Refusal = Readonly<{ cause: string; isPassing: boolean }>;
 /** What it takes to move VMs. If a write rejects, it may or may not have taken effect. */
 export interface MoveCloud {
   look(vm: string, signal: AbortSignal): Promise<Sighting>;
+  /** The VMs that have been migrated, or failed to be, within this time. */
+  movedWithin(ms: number, signal: AbortSignal): Promise<ReadonlySet<string>>;
   /** Without a refusal the call is only accepted, and its migration may not be listed yet. */
   migrate(
     vm: string,

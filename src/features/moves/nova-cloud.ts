@@ -72,6 +72,10 @@ export function novaCloud(nova: Nova): MoveCloud {
       const server = await nova.server(vm, signal);
       return { guest: server && guestOf(server), migrations: rows.map(migrationOf) };
     },
+    async movedWithin(ms, signal) {
+      const query = { "changes-since": new Date(nova.api.now() - ms).toISOString() };
+      return new Set((await nova.migrations(query, signal)).map((row) => row.instance_uuid));
+    },
     migrate(vm, method, host, signal) {
       const live = { "os-migrateLive": { host, block_migration: "auto" } };
       return act(vm, method === "live" ? live : { migrate: { host } }, signal);

@@ -1,0 +1,124 @@
+import { randomUUID } from "node:crypto";
+import { ApiError } from "../../adapters/store/api-error.ts";
+import type { VmTerms } from "../../core/domains/vms/vm.ts";
+import { cancelMoves, holdPlan } from "../../core/planner/commit.ts";
+import type { Describe } from "../../core/planner/itinerary.ts";
+import { describeStep } from "../../core/planner/plan.ts";
+import { planRebalance } from "../../core/planner/rebalance.ts";
+import { InvalidInput, messageOf, unknownName } from "../../core/problems.ts";
+import { breather } from "../../runtime/timing.ts";
+import type { MoverParts } from "./parts.ts";
+import {
+  type CancelAnswer,
+  longestPlanningMs,
+  type RebalanceAnswer,
+  type RebalanceWish,
+} from "./rebalance-format.ts";
+
+const ownerPrefix = "rebalance/";
+const reasons = { even: "to even out load", empty: "to empty its host" };
+
+/** Placement goes on while a plan is made, and may take room that it counts on. */
+const plansTried = 3;
+
+/** Plans moves that even out load or empty hosts, one plan at a time, and hands them to the mover. */
+export class Rebalancer {
+  readonly #parts: MoverParts;
+  #isPlanning = false;
+
+  constructor(parts: MoverParts) {
+    this.#parts = parts;
+  }
+
+  async run(wish: RebalanceWish): Promise<RebalanceAnswer> {
+    const { scheduler, policy } = this.#parts;
+    scheduler.assertReady();
+    this.#checkZone(wish);
+    if (wish.apply && policy.ban) {
+      throw new ApiError("Conflict", `nothing was planned: moves would wait for ${policy.ban}`);
+    }
+    if (this.#isPlanning) {
+      throw new ApiError("Conflict", "another rebalancing is being planned; try again after it");
+    }
+    const term = new AbortController();
+    const onClosed = () => term.abort(new Error("this server no longer owns the ledger"));
+    scheduler.once("closed", onClosed);
+    this.#isPlanning = true;
+    try {
+      const signal = AbortSignal.any([term.signal, AbortSignal.timeout(longestPlanningMs)]);
+      return await this.#planAndHold(wish, signal);
+    } catch (error) {
+      if (error instanceof ApiError) throw error;
+      throw new ApiError("ServiceUnavailable", `cannot plan: ${messageOf(error)}`);
+    } finally {
+      this.#isPlanning = false;
+      scheduler.off("closed", onClosed);
+    }
+  }
+
+  /** Of every plan that has been applied. */
+  cancel(): Promise<CancelAnswer> {
+    return this.#parts.scheduler.amend(({ ledger }) => {
+      const open = [...ledger.moves.values()].filter((it) => it.owner.startsWith(ownerPrefix));
+      for (const owner of new Set(open.map((it) => it.owner))) cancelMoves(ledger, owner);
+      const running = open.filter((it) => ledger.moves.has(it.workloadId)).length;
+      return { cancelled: open.length - running, running };
+    });
+  }
+
+  async #planAndHold(wish: RebalanceWish, signal: AbortSignal): Promise<RebalanceAnswer> {
+    const { scheduler } = this.#parts;
+    for (let tries = 1; ; tries++) {
+      const staying: Record<string, number> = {};
+      const describe = await this.#describer(wish, staying, signal);
+      const options = { ...wish, describe, breathe: breather(signal) };
+      const { steps, isCut, before, after } = await planRebalance(scheduler.fork(), options);
+      const answer = { moves: steps.map(describeStep), limited: isCut, before, after, staying };
+      if (!wish.apply || steps.length === 0) return answer;
+
+      const plan = randomUUID();
+      const purpose = { requestId: plan, owner: ownerPrefix + plan, reason: reasons[wish.goal] };
+      // Any other target could leave the fleet worse than if the VM stayed.
+      const proposal = { ...purpose, steps, isPinned: true, mayWait: true };
+      const fault = await scheduler.amend((board) => holdPlan(board, proposal));
+      if (fault === undefined) return { ...answer, plan };
+      if (tries < plansTried) continue;
+      throw new ApiError("Conflict", `the fleet changed under ${tries} plans in a row: ${fault}`);
+    }
+  }
+
+  /** Counts in `staying` the VMs that it is asked about and that may not move. */
+  async #describer(
+    { cooldownSeconds }: RebalanceWish,
+    staying: Record<string, number>,
+    signal: AbortSignal,
+  ): Promise<Describe<VmTerms>> {
+    const { appraiser, cloud, isEvicting, lastResort } = this.#parts;
+    const survey = appraiser.survey({ signal });
+    const moved =
+      cooldownSeconds > 0 ? await cloud?.movedWithin(cooldownSeconds * 1000, signal) : undefined;
+    const waiting = lastResort();
+    const isLeaving = (host: string) => waiting.has(host) || isEvicting(host);
+    const stay = (cause: string) => {
+      staying[cause] = (staying[cause] ?? 0) + 1;
+      return undefined;
+    };
+    return async (id, host) => {
+      if (isLeaving(host)) return stay("host-in-maintenance");
+      if (moved?.has(id)) return stay("recently-moved");
+      const appraisal = await survey.vm(id, host);
+      if (appraisal.kind === "gone") return undefined;
+      if (appraisal.kind === "blocked") return stay(appraisal.blocker.code);
+      const { item } = appraisal;
+      const objection: typeof item.objection = (target, ...rest) =>
+        isLeaving(target.name) ? "is about to be emptied" : item.objection?.(target, ...rest);
+      return { ...item, objection };
+    };
+  }
+
+  #checkZone({ zone }: RebalanceWish): void {
+    const zones = new Set(this.#parts.scheduler.ledger.hosts.flatMap((host) => host.zone ?? []));
+    if (zone === undefined || zones.has(zone)) return;
+    throw InvalidInput.at(["zone"], unknownName("zone", zone, [...zones]));
+  }
+}
