@@ -30,6 +30,8 @@ export type Assembly = Readonly<{
   schedulers?: readonly AnyScheduler[];
   /** Every replica follows these, and none answers before all are in. */
   feeds?: readonly Feed[];
+  /** Followed and shown in the status too, but only their own feature waits for them. */
+  ownFeeds?: readonly Feed[];
   /** The leader runs these, unless they are disabled or the server only observes. */
   controllers?: Readonly<Partial<Record<ControllerName, Duty>>>;
   /** These write nothing to the store, so the leader runs them in every mode. */

@@ -1,4 +1,5 @@
 import { cinderDomain, manilaDomain } from "../core/domains/storage/domain.ts";
+import { podDomain } from "../core/domains/pods/domain.ts";
 import type { Offering } from "../features/admission/pipeline-rules.ts";
 import { vmDomainWith } from "./plugins.ts";
 
@@ -8,6 +9,7 @@ export async function loadDomains(plugins: readonly string[]) {
     vms: await vmDomainWith(plugins),
     cinder: cinderDomain,
     manila: manilaDomain,
+    pods: podDomain,
   } satisfies Record<string, Offering>;
 }
 

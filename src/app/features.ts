@@ -10,6 +10,7 @@ import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { Domains } from "./domains.ts";
 import { assembleKnowledge } from "./knowledge.ts";
 import { assembleMoves } from "./moves.ts";
+import { assemblePods } from "./pods.ts";
 import { controllerNames } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
 import { assembleStorage } from "./storage.ts";
@@ -23,10 +24,13 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const storage = assembleStorage(site, domains, knowledge, shadow);
   const features: Assembly[] = [vms, ...storage, shadow ?? {}, knowledge];
   features.push(assembleMoves(site, vms));
+  const pods = assemblePods(site, domains.pods);
+  if (pods) features.push(pods);
 
   const { mode, namespace, journal, metrics, log } = site;
   const schedulers = features.flatMap((it) => it.schedulers ?? []);
   const feeds = [...features.flatMap((it) => it.feeds ?? []), pipelineFeed(site, schedulers)];
+  const ownFeeds = features.flatMap((it) => it.ownFeeds ?? []);
   observe(schedulers, metrics, log);
   const about = { mode, shadow: shadow !== undefined, namespace };
   features.push({
@@ -38,7 +42,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
       ...decisionRoutes(journal, schedulers, vms.reconstructor),
       statusRoute({
         ...about,
-        feeds: [...feeds, vms.inventory, ...storage.map((it) => it.pools)],
+        feeds: [...feeds, ...ownFeeds, vms.inventory, ...storage.map((it) => it.pools)],
         schedulers,
       }),
     ],
@@ -50,7 +54,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
     ...running.flatMap((name) => controllers[name] ?? []),
   ]);
   const routes = features.flatMap((it) => it.routes ?? []);
-  return { vms: vms.scheduler, schedulers, feeds, duties, routes };
+  return { vms: vms.scheduler, schedulers, feeds, ownFeeds, duties, routes };
 }
 
 function pipelineFeed({ store, log }: Site, schedulers: readonly AnyScheduler[]): Feed {

@@ -107,7 +107,8 @@ async function assemble(
   });
   try {
     await startWebhook(settings, { store, namespace, admit, metrics, log }, cleanup);
-    cleanup.spawn((signal) => Promise.all(feeds.map((feed) => feed.start(signal))));
+    const followed = [...feeds, ...features.ownFeeds];
+    cleanup.spawn((signal) => Promise.all(followed.map((feed) => feed.start(signal))));
     const election = replica?.join(http.url, cleanup);
     cleanup.spawn((signal) => office.run(election, signal));
   } finally {

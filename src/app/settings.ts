@@ -56,6 +56,7 @@ export const controllerNames = [
   "inventory",
   "datasources",
   "moves",
+  "pods",
 ] as const;
 export type ControllerName = (typeof controllerNames)[number];
 
@@ -97,6 +98,11 @@ export const settingsSchema = z.strictObject({
   experimentalProjectIDs: setting(
     "--experimental-project <id>",
     "a project that gets the -all-filters-enabled pipelines",
+    z.array(text).prefault([]),
+  ),
+  schedulerNames: setting(
+    "--scheduler-name <name>",
+    "bind the pods with this schedulerName, in place of berth, cortex and pods",
     z.array(text).prefault([]),
   ),
   shadow: setting("--shadow", "leave the callers' choices alone, and record Berth's", toggle()),

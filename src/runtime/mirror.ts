@@ -143,7 +143,9 @@ export class Mirror<T> {
     if (!this.#lostAt) this.#log.warn({ kind: this.kind.kind, problem }, "cannot follow the store");
     this.#problem = problem;
     this.#lostAt ??= performance.now();
-    return backoffMs(failures);
+    // A missing permission may stay missing for good, and each attempt is a line in an audit log.
+    const isDenied = hasReason(error, "Forbidden") && this.#listedRound === 0;
+    return backoffMs(failures, isDenied ? 30_000 : undefined);
   }
 
   #listed(problem: string | undefined): void {

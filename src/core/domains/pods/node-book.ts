@@ -37,9 +37,6 @@ function shapeOf(node: Node) {
 type Shape = ReturnType<typeof shapeOf>;
 type Resident = Readonly<{ node: string; resources: Amounts; footprint: Footprint }>;
 
-/** The nodes that a change of a pod touched. A pod that was altered in place is in both. */
-export type Traffic = Readonly<{ left?: string | undefined; entered?: string | undefined }>;
-
 /** Keeps the ledger's hosts in step with Nodes, and with the pods that any scheduler has bound. */
 export class NodeBook {
   readonly #ledger: Ledger<NodeFacts>;
@@ -66,18 +63,17 @@ export class NodeBook {
     return true;
   }
 
-  setPod(id: string, pod: Pod | undefined): Traffic {
+  setPod(id: string, pod: Pod | undefined): void {
     const before = this.#residents.get(id);
     const node = pod && !hasFinished(pod) && pod.spec.nodeName;
     const resident = node
       ? { node, resources: requestsOf(pod), footprint: footprintOf(pod) }
       : undefined;
-    if (sameJson(before, resident)) return {};
+    if (sameJson(before, resident)) return;
     if (before) this.#moveOut(id, before);
     if (resident) this.#moveIn(id, resident);
     if (before && before.node !== node) this.#report(before.node);
     if (resident) this.#report(resident.node);
-    return { left: before?.node, entered: resident?.node };
   }
 
   #moveIn(id: string, resident: Resident): void {

@@ -1,0 +1,37 @@
+import { PodKnowledge } from "../core/domains/pods/knowledge.ts";
+import type { PodTerms } from "../core/domains/pods/pod.ts";
+import type { Domain } from "../core/engine/domain.ts";
+import { bindPods } from "../features/binding/pod-binder.ts";
+import { PodFeeds } from "../runtime/scheduler/pod-feeds.ts";
+import { Scheduler } from "../runtime/scheduler/scheduler.ts";
+import { type Assembly, isRunning, type Site } from "./assembly.ts";
+import type { Settings } from "./settings.ts";
+
+/** In shadow mode Cortex is still at work, and keeps its pods. */
+function schedulerNamesOf({ schedulerNames, shadow, compareUrl }: Settings): readonly string[] {
+  if (schedulerNames.length > 0) return schedulerNames;
+  return shadow || compareUrl ? ["berth"] : ["berth", "cortex", "pods"];
+}
+
+/** The pod scheduler, in a cluster. The rest of the server works whether or not it can. */
+export function assemblePods(site: Site, domain: Domain<PodTerms>) {
+  const { settings, cluster, writer, metrics, log } = site;
+  if (!cluster || !isRunning(site, "pods")) return undefined;
+  const knowledge = new PodKnowledge();
+  const scheduler = new Scheduler({
+    domain,
+    knowledge,
+    writer,
+    claimMs: settings.claimSeconds * 1000,
+    obstacle: (): string | undefined => site.obstacle() ?? feeds.obstacle,
+    now: Date.now,
+  });
+  const names = schedulerNamesOf(settings);
+  const feeds = new PodFeeds({ store: cluster, ledger: scheduler.ledger, knowledge, names, log });
+  const assembly: Assembly = {
+    schedulers: [scheduler],
+    ownFeeds: feeds.all,
+    controllers: { pods: bindPods({ cluster, scheduler, feeds, knowledge, metrics, log }) },
+  };
+  return { ...assembly, scheduler, podFeeds: feeds };
+}

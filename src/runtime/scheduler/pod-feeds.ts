@@ -1,0 +1,94 @@
+import { EventEmitter } from "node:events";
+import type { Store } from "../../adapters/store/store.ts";
+import type { PodKnowledge } from "../../core/domains/pods/knowledge.ts";
+import { NodeBook } from "../../core/domains/pods/node-book.ts";
+import type { NodeFacts } from "../../core/domains/pods/pod.ts";
+import type { Ledger } from "../../core/ledger/ledger.ts";
+import type { Kind } from "../../core/resources/kind.ts";
+import { namespaceKind } from "../../core/resources/namespace.ts";
+import { nodeKind } from "../../core/resources/node.ts";
+import { hasFinished, type Pod, podKind } from "../../core/resources/pod.ts";
+import * as storage from "../../core/resources/volumes.ts";
+import type { Log } from "../log.ts";
+import { type Feed, Mirror } from "../mirror.ts";
+
+type Parts = Readonly<{
+  store: Store;
+  ledger: Ledger<NodeFacts>;
+  knowledge: PodKnowledge;
+  /** The values of `schedulerName` that mean Berth. */
+  names: readonly string[];
+  log: Log;
+}>;
+
+/** Each comes once the ledger and the knowledge have the change. */
+type Events = {
+  /** Of any pod, whoever schedules it. */
+  pod: [id: string, pod: Pod | undefined];
+  node: [name: string];
+  /** A namespace, or anything about volumes. */
+  knowledge: [];
+};
+
+/** What the pod scheduler follows of a cluster, each into its place. */
+export class PodFeeds extends EventEmitter<Events> {
+  readonly all: readonly Feed[];
+  readonly #pending = new Map<string, Pod>();
+  #isCurrent = false;
+
+  constructor({ store, ledger, knowledge, names, log }: Parts) {
+    super();
+    this.setMaxListeners(0);
+    const book = new NodeBook(ledger);
+    const isPending = (pod: Pod) =>
+      !pod.spec.nodeName &&
+      !pod.metadata.deletionTimestamp &&
+      !hasFinished(pod) &&
+      names.includes(pod.spec.schedulerName ?? "");
+    const onPod = (id: string, pod: Pod | undefined) => {
+      book.setPod(id, pod);
+      if (pod && isPending(pod)) this.#pending.set(id, pod);
+      else this.#pending.delete(id);
+      this.emit("pod", id, pod);
+    };
+    const into = <T>(shelf: Map<string, T>, kind: Kind<T>) => {
+      const shelve = (key: string, object: T | undefined) => {
+        if (object) shelf.set(key, object);
+        else shelf.delete(key);
+        this.emit("knowledge");
+      };
+      return new Mirror(store, kind, shelve, log);
+    };
+    this.all = [
+      new Mirror(store, podKind, onPod, log),
+      new Mirror(store, nodeKind, (name, it) => book.setNode(name, it) && this.emit("node", name), log),
+      into(knowledge.namespaces, namespaceKind),
+      into(knowledge.volumeClaims, storage.volumeClaimKind),
+      into(knowledge.volumes, storage.volumeKind),
+      into(knowledge.storageClasses, storage.storageClassKind),
+      into(knowledge.csiNodes, storage.csiNodeKind),
+      into(knowledge.csiDrivers, storage.csiDriverKind),
+      into(knowledge.storageCapacities, storage.storageCapacityKind),
+    ];
+  }
+
+  /** The pods that wait for Berth, by `namespace/name`. */
+  get pending(): ReadonlyMap<string, Pod> {
+    return this.#pending;
+  }
+
+  /** Other schedulers fill nodes too, so nothing is decided while any feed is lost. */
+  get obstacle(): string | undefined {
+    const lost = this.all.find((feed) => feed.lostMs > 0);
+    if (lost) return `cannot follow ${lost.kind.plural}: ${lost.status.problem}`;
+    return this.#isCurrent ? undefined : "the nodes and pods are still loading";
+  }
+
+  /** Begins a leader's term: only a list made now shows all that the last leader has bound. */
+  async catchUp(term: AbortSignal): Promise<void> {
+    await Promise.all(this.all.map((feed) => feed.relist(term)));
+    if (term.aborted) return;
+    this.#isCurrent = true;
+    term.addEventListener("abort", () => (this.#isCurrent = false));
+  }
+}
