@@ -40,6 +40,8 @@ controllers:
   decisions: true
   # Writes config.overcommitMappings into the Hypervisors.
   overcommit: false
+  # Binds the pods whose schedulerName is berth. It may then read every pod of the cluster.
+  pods: false
   # Syncs the Datasources, and writes their status.
   datasources: false
 

@@ -33,6 +33,7 @@ pipelineStatus: {{ and $writes .Values.controllers.pipelineStatus }}
 decisions: {{ and $writes .Values.controllers.decisions }}
 overcommit: {{ and $writes .Values.controllers.overcommit }}
 datasources: {{ and $writes .Values.controllers.datasources }}
+pods: {{ and $writes .Values.controllers.pods }}
 histories: {{ and $writes (ne .Values.history.mode "none") }}
 apiWrites: {{ and $writes .Values.resourceApi.write }}
 webhook: {{ $webhook }}

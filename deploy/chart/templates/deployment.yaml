@@ -95,6 +95,9 @@ spec:
             {{- if not $on.overcommit }}
             - --disable=overcommit
             {{- end }}
+            {{- if not $on.pods }}
+            - --disable=pods
+            {{- end }}
             {{- if not $on.datasources }}
             - --disable=datasources
             {{- end }}

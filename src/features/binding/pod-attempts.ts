@@ -83,9 +83,12 @@ export class PodAttempts {
     const { decision } = await scheduler.place({ pipeline: podPipeline, request });
     if (decision.outcome !== "placed") return this.#refuse(attempt, decision);
     const claim = this.#claimOf(attempt);
-    const isWanted = () =>
-      !this.#term.aborted && this.#queue.has(ticket) && this.#claimOf(attempt) === claim;
     if (!claim) return this.#queue.requeue(ticket);
+    // The API server would bind a pod to a node that is gone.
+    const isWanted = () =>
+      !this.#term.aborted &&
+      this.#claimOf(attempt) === claim &&
+      scheduler.ledger.reportOf(claim.host) !== undefined;
     try {
       if (workload.footprint.volumeClaims) await this.#bindVolumes(claim, isWanted);
       if (await this.#courier.bind(ticket.pod, claim.host, isWanted)) {
@@ -108,15 +111,21 @@ export class PodAttempts {
     await this.#aside(() => bindVolumes(bookings, node, isWanted, this.#parts));
   }
 
+  /** It is parked before it is reported, or room that appears meanwhile would go to a lesser pod. */
   async #refuse(attempt: Attempt, decision: Decision): Promise<void> {
     const { ticket, workload, at } = attempt;
+    const refusal = refusalOf(workload, decision.explanation, at);
     this.#release(attempt);
+    this.#queue.park(ticket, refusal);
     // The API server has put a gated pod's condition there, and nothing is amiss.
-    if (!workload.gates) {
-      const message = refusalMessage(decision, this.#remarkOnPreemption(ticket, decision));
-      await this.#reports.unbound(ticket.pod, "Unschedulable", message);
+    if (workload.gates) return;
+    const message = refusalMessage(decision, this.#remarkOnPreemption(ticket, decision));
+    const stands = () =>
+      !this.#term.aborted && this.#queue.has(ticket) && ticket.refusal?.reasons === refusal.reasons;
+    for (let tries = 1; stands(); tries++) {
+      if (await this.#reports.unbound(ticket.pod, "Unschedulable", message)) return;
+      await this.#backOff(tries);
     }
-    this.#queue.park(ticket, refusalOf(workload, decision.explanation, at));
   }
 
   #remarkOnPreemption({ pod, workload }: Ticket, { explanation }: Decision): string | undefined {
@@ -133,10 +142,13 @@ export class PodAttempts {
     this.#release(attempt);
     const message = messageOf(error);
     this.#parts.log.warn({ pod: ticket.id, cause: message }, "will try again");
-    // The warning has the cause, and the next attempt reports again.
-    await this.#reports.unbound(ticket.pod, "SchedulerError", message).catch(() => {});
-    await this.#aside(() => pause(backoffMs(++ticket.failures + 2, longestBackoffMs), this.#term));
+    await this.#reports.unbound(ticket.pod, "SchedulerError", message);
+    await this.#backOff(++ticket.failures);
     this.#queue.requeue(ticket);
+  }
+
+  #backOff(failures: number): Promise<void> {
+    return this.#aside(() => pause(backoffMs(failures + 2, longestBackoffMs), this.#term));
   }
 
   /** Lets other pods have the place of one that has to wait. */

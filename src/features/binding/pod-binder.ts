@@ -1,9 +1,9 @@
-import type { Duty } from "../../runtime/replicas/office.ts";
-import type { Metrics } from "../../runtime/metrics.ts";
-import { repeat } from "../../runtime/timing.ts";
 import { podPipeline } from "../../core/domains/pods/domain.ts";
 import { requestFor } from "../../core/domains/pods/workload.ts";
 import type { Claim } from "../../core/ledger/holds.ts";
+import type { Metrics } from "../../runtime/metrics.ts";
+import type { Duty } from "../../runtime/replicas/office.ts";
+import { repeat } from "../../runtime/timing.ts";
 import { type Mark, Openings } from "./openings.ts";
 import { type Attempt, type AttemptParts, PodAttempts } from "./pod-attempts.ts";
 import { PodQueue, reasonsIn, type Ticket } from "./pod-queue.ts";
@@ -85,13 +85,13 @@ class PodBinder {
     this.#pipeline = pipeline;
     if (unschedulable > 0 && start >= this.#restUntil) this.queue.wake(this.#survey());
 
-    while (this.#attempts.underWay < maxUnderWay) {
-      if (performance.now() > start + sliceMs) return this.#kick();
-      const ticket = this.queue.take();
+    do {
+      const ticket = this.#attempts.underWay < maxUnderWay && this.queue.take();
       if (!ticket) return;
       const attempt = { ticket, workload: ticket.workload, at: this.#survey() };
       if (!this.#staysRefused(attempt)) this.#attempts.start(attempt);
-    }
+    } while (performance.now() < start + sliceMs);
+    this.#kick();
   }
 
   #survey(): Mark {
@@ -133,8 +133,9 @@ class PodBinder {
 export function bindPods(parts: Omit<AttemptParts, "count"> & { metrics: Metrics }): Duty {
   const { feeds, metrics } = parts;
   let binder: PodBinder | undefined;
-  metrics.gauge({ name: "pods_pending", help: "Pods that wait for Berth.", labels: ["state"] }, () =>
-    Object.entries(binder?.queue.counts ?? {}).map(([state, count]) => [{ state }, count]),
+  metrics.gauge(
+    { name: "pods_pending", help: "Pods that wait for Berth.", labels: ["state"] },
+    () => Object.entries(binder?.queue.counts ?? {}).map(([state, count]) => [{ state }, count]),
   );
   const count = metrics.counter({
     name: "pod_bindings_total",

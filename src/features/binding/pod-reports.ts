@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { hasReason, retryingConflicts } from "../../adapters/store/api-error.ts";
-import { type Ref, refOf, type Store } from "../../adapters/store/store.ts";
+import { keyOf, type Ref, refOf, type Store } from "../../adapters/store/store.ts";
 import { messageOf, parse } from "../../core/problems.ts";
 import { eventAbout, eventKind, type Occurrence } from "../../core/resources/event.ts";
 import { timestampOf } from "../../core/resources/fields.ts";
@@ -44,18 +44,23 @@ export class PodReports {
     this.#announce(pod, { type: "Normal", reason: "Scheduled", action: "Binding", note });
   }
 
-  /** The cluster autoscaler acts on the reason `Unschedulable`. */
+  /** Says whether that worked. The cluster autoscaler acts on the reason `Unschedulable`. */
   async unbound(known: Pod, reason: "Unschedulable" | "SchedulerError", message: string) {
-    let attempts = 0;
-    const isNews = await retryingConflicts(async () => {
-      const pod = attempts++ === 0 ? known : await reread(this.#store, known);
-      return !!pod && !pod.spec.nodeName && this.#setCondition(pod, reason, message);
-    }).catch((error) => {
-      if (!hasReason(error, "NotFound")) throw error;
-    });
-    if (!isNews) return;
     const what = { reason: "FailedScheduling", action: "Scheduling", note: message };
-    this.#announce(known, { type: "Warning", ...what });
+    let attempts = 0;
+    try {
+      const isNews = await retryingConflicts(async () => {
+        const pod = attempts++ === 0 ? known : await reread(this.#store, known);
+        return !!pod && !pod.spec.nodeName && this.#setCondition(pod, reason, message);
+      });
+      if (isNews) this.#announce(known, { type: "Warning", ...what });
+      return true;
+    } catch (error) {
+      if (hasReason(error, "NotFound")) return true;
+      const about = { pod: keyOf(known.metadata), cause: messageOf(error) };
+      this.#log.warn(about, "cannot write a pod's condition");
+      return false;
+    }
   }
 
   async #setCondition(pod: Pod, reason: string, message: string): Promise<boolean> {

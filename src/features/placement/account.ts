@@ -208,7 +208,7 @@ function notes(decision: Explained): Line[] {
     lines.push(
       workload.vetted && !reconstruction
         ? "The caller offered no host."
-        : "The fleet is empty. Add Hypervisors with `berth apply -f`.",
+        : `The fleet is empty.${decision.domain === "nova" ? " Add Hypervisors with `berth apply -f`." : ""}`,
     );
   }
   if (reconstruction?.server.fault && !reconstruction.server.host && outcome === "placed") {

@@ -21,7 +21,10 @@ export function explainCommand(): Command {
     "berth explain web-1",
     "berth explain web-1 --host node-3",
   )
-    .argument("<id>", "of a decision, a workload or a request, or the name of a server in Nova")
+    .argument(
+      "<id>",
+      "of a decision, a workload or a request; a pod's namespace/name; a server's name in Nova",
+    )
     .option("--host <name>", "say why this host was or was not chosen")
     .action(async (id: string, options: ClientOptions & { host?: string }) => {
       const decision = await fetchExplained(connect(options), id, options.host);

@@ -40,7 +40,7 @@ export type Explained = z.output<typeof explained>;
 
 const domainStatus = z.object({
   name: schedulingDomain,
-  route: z.string(),
+  route: z.string().optional().describe("Absent for a domain that Berth binds by itself."),
   problem: z.string().optional(),
   hosts: z.object({ live: z.int(), stale: z.int(), unknown: z.int(), closed: z.int() }),
   claims: z.int(),

@@ -3,9 +3,9 @@ import { hasReason } from "../../adapters/store/api-error.ts";
 import { pagesOf, refOf, type Store } from "../../adapters/store/store.ts";
 import type { Decision } from "../../core/engine/decision.ts";
 import { messageOf } from "../../core/problems.ts";
+import { eventAbout, eventKind } from "../../core/resources/event.ts";
 import { type HistoryEntry, historyKind } from "../../core/resources/history.ts";
-import type { KindName, Resource } from "../../core/resources/kind.ts";
-import { microTime } from "../../core/resources/lease.ts";
+import type { Resource } from "../../core/resources/kind.ts";
 import type { Log } from "../../runtime/log.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import type { AnyScheduler, Aside } from "../../runtime/scheduler/scheduler.ts";
@@ -22,13 +22,6 @@ export type HistoryParts = Readonly<{
   withEvents: boolean;
   log: Log;
 }>;
-
-const eventKind: KindName = {
-  apiVersion: "events.k8s.io/v1",
-  kind: "Event",
-  plural: "events",
-  namespaced: true,
-};
 
 const managedBy = "app.kubernetes.io/managed-by";
 
@@ -92,28 +85,18 @@ async function write(parts: HistoryParts, name: string, decisions: readonly Deci
   await store.replace(historyKind, { ...object, status }, "status");
   if (!withEvents || !status.current) return;
   // Trying again would put the same decisions into the History twice.
-  await store.create(eventKind, eventAbout(object, domain, status.current)).catch((error) => {
+  await store.create(eventKind, eventFor(object, domain, status.current)).catch((error) => {
     log.warn({ name, cause: messageOf(error) }, "cannot write an Event");
   });
 }
 
-function eventAbout({ apiVersion, kind, metadata }: Resource, domain: string, entry: HistoryEntry) {
-  const { name, uid } = metadata;
-  return {
-    apiVersion: eventKind.apiVersion,
-    kind: eventKind.kind,
-    // Kubernetes keeps the Events of cluster-wide objects in this namespace.
-    metadata: { name: `${name}.${randomUUID().slice(0, 8)}`, namespace: "default" },
-    eventTime: microTime(Date.now()),
-    regarding: { apiVersion, kind, name, uid },
-    reportingController: `berth-${domain}-scheduler`,
-    reportingInstance: "berth",
-    // The limit is 1 kB, and a character may take four bytes.
-    note: entry.explanation?.split("\n\n")[0]?.slice(0, 250),
-    ...(entry.successful
-      ? { type: "Normal", reason: "SchedulingSucceeded", action: "Scheduled" }
-      : { type: "Warning", reason: "SchedulingFailed", action: "FailedScheduling" }),
-  };
+function eventFor(history: Resource, domain: string, entry: HistoryEntry) {
+  const outcome = entry.successful
+    ? ({ type: "Normal", reason: "SchedulingSucceeded", action: "Scheduled" } as const)
+    : ({ type: "Warning", reason: "SchedulingFailed", action: "FailedScheduling" } as const);
+  const note = entry.explanation?.split("\n\n")[0];
+  const what = { ...outcome, note, reportingController: `berth-${domain}-scheduler` };
+  return eventAbout(history, what, Date.now(), randomUUID().slice(0, 8));
 }
 
 /** Deletes Berth's own old Histories of workloads that no host has. */

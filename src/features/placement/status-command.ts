@@ -8,7 +8,7 @@ import { formatAge, type Line, styled, table } from "../../runtime/cli/terminal.
 import { type DomainStatus, type ServerStatus, schedulerAnswer, serverStatus } from "./formats.ts";
 
 type Trial = Readonly<{ ok: boolean; hosts?: number; error?: string }>;
-type Tried = DomainStatus & Readonly<{ dryRun: Trial }>;
+type Tried = DomainStatus & Readonly<{ dryRun: Trial | undefined }>;
 
 const envelope = (data: unknown) => ({ "nova_object.data": data });
 
@@ -36,14 +36,18 @@ export function statusCommand(): Command {
     const client = connect(options);
     const status = serverStatus.parse(await client.json({ path: "/v1/status" }));
     const domains = await Promise.all(
-      status.domains.map(async (it) => ({ ...it, dryRun: await tryRoute(client, it.route) })),
+      status.domains.map(async (it) => ({
+        ...it,
+        dryRun: it.route ? await tryRoute(client, it.route) : undefined,
+      })),
     );
     show(options, { ...status, domains }, () => [
       ...overview(status, client.url),
       ...domains.flatMap(aboutDomain),
     ]);
     if (!status.ready) process.exitCode = exitCodes.unreachable;
-    else if (domains.some(({ dryRun }) => !dryRun.ok)) process.exitCode = exitCodes.refused;
+    else if (domains.some(({ dryRun }) => dryRun?.ok === false))
+      process.exitCode = exitCodes.refused;
   });
 }
 
@@ -66,7 +70,7 @@ function aboutDomain({ name, problem, hosts, claims, drift, pipelines, route, dr
   const { live, stale, unknown, closed } = hosts;
   const examples = drift.examples.length > 0 ? ` (${drift.examples.join(", ")})` : "";
   const overfull = `${countOf(drift.overfullHosts, "overfull host")}${examples}`;
-  const answer = dryRun.error ?? `a dry run found ${countOf(dryRun.hosts ?? 0, "host")}`;
+  const answer = dryRun?.error ?? `a dry run found ${countOf(dryRun?.hosts ?? 0, "host")}`;
   const rows = [
     ["hosts", `${live} live, ${stale} stale, ${unknown} without figures; ${closed} closed`],
     ["claims", `${claims} open`],
@@ -75,7 +79,7 @@ function aboutDomain({ name, problem, hosts, claims, drift, pipelines, route, dr
       "pipelines",
       pipelines.map((it) => (it.ready ? it.name : `${it.name} (not ready)`)).join(", "),
     ],
-    ["route", `${route}: ${answer}`],
+    ...(route ? [["route", `${route}: ${answer}`]] : []),
   ];
   return [
     "",

@@ -13,6 +13,9 @@ export type StatusSources = Readonly<{
   schedulers: readonly AnyScheduler[];
 }>;
 
+/** Nobody calls Berth about these, so the server is ready without them. */
+const selfBound = ["pods", "machines"];
+
 const isOverfull = ({ free, capacity }: Host) =>
   Object.entries(free).some(([resource, amount]) => amount < 0 && resource in capacity);
 
@@ -27,7 +30,7 @@ export function domainStatusOf(scheduler: AnyScheduler): DomainStatus {
   }
   return {
     name: domain.name,
-    route: `/scheduler/${domain.name}/external`,
+    route: selfBound.includes(domain.name) ? undefined : `/scheduler/${domain.name}/external`,
     problem,
     hosts,
     claims: ledger.claims.size,
@@ -45,7 +48,7 @@ export function statusRoute({ feeds, schedulers, ...about }: StatusSources): Rou
     describes: { response: serverStatus },
     handle() {
       const domains = schedulers.map(domainStatusOf);
-      const ready = domains.every(({ problem }) => !problem);
+      const ready = domains.every(({ route, problem }) => !route || !problem);
       const data = feeds.flatMap((feed) => feed?.status ?? []);
       return { json: { version, ...about, ready, data, domains } satisfies ServerStatus };
     },

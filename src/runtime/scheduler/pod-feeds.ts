@@ -61,7 +61,12 @@ export class PodFeeds extends EventEmitter<Events> {
     };
     this.all = [
       new Mirror(store, podKind, onPod, log),
-      new Mirror(store, nodeKind, (name, it) => book.setNode(name, it) && this.emit("node", name), log),
+      new Mirror(
+        store,
+        nodeKind,
+        (name, it) => book.setNode(name, it) && this.emit("node", name),
+        log,
+      ),
       into(knowledge.namespaces, namespaceKind),
       into(knowledge.volumeClaims, storage.volumeClaimKind),
       into(knowledge.volumes, storage.volumeKind),
