@@ -7,6 +7,7 @@ import { memory } from "./memory.ts";
 import { novaPass } from "./nova-pass.ts";
 import { novaRoute } from "./nova-route.ts";
 import { placements } from "./placements.ts";
+import { harderPods, pods } from "./pods.ts";
 
 const parts = new Map([
   ["nova", novaRoute],
@@ -16,9 +17,11 @@ const parts = new Map([
   ["inventory", inventory],
   ["cluster", cluster],
   ["nova-pass", novaPass],
+  ["pods", pods],
+  ["harder-pods", harderPods],
 ]);
 
-const needLab = ["cluster", "nova-pass"];
+const needLab = ["cluster", "nova-pass", "pods", "harder-pods"];
 const named = process.argv.slice(2);
 const wanted =
   named.length > 0 ? named : [...parts.keys()].filter((name) => !needLab.includes(name));
