@@ -1,5 +1,5 @@
-import { cinderDomain, manilaDomain } from "../core/domains/storage/domain.ts";
 import { podDomain } from "../core/domains/pods/domain.ts";
+import { cinderDomain, manilaDomain } from "../core/domains/storage/domain.ts";
 import type { Offering } from "../features/admission/pipeline-rules.ts";
 import { vmDomainWith } from "./plugins.ts";
 
