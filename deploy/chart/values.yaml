@@ -42,6 +42,8 @@ controllers:
   overcommit: false
   # Binds the pods whose schedulerName is berth. It may then read every pod of the cluster.
   pods: false
+  # Carries out NodeMaintenances. It may then cordon every node, and read and evict every pod.
+  maintenance: false
   # Syncs the Datasources, and writes their status.
   datasources: false
 

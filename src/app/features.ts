@@ -9,6 +9,7 @@ import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { Domains } from "./domains.ts";
 import { assembleKnowledge } from "./knowledge.ts";
+import { assembleMaintenance } from "./maintenance.ts";
 import { assembleMoves } from "./moves.ts";
 import { assemblePods } from "./pods.ts";
 import { controllerNames } from "./settings.ts";
@@ -23,9 +24,10 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const vms = assembleVms(site, domains.vms, shadow, knowledge.extracted);
   const storage = assembleStorage(site, domains, knowledge, shadow);
   const features: Assembly[] = [vms, ...storage, shadow ?? {}, knowledge];
-  features.push(assembleMoves(site, vms));
   const pods = assemblePods(site, domains.pods);
   if (pods) features.push(pods);
+  const maintenance = assembleMaintenance(site, vms);
+  features.push(maintenance, assembleMoves(site, vms, maintenance.waitingHosts));
 
   const { mode, namespace, journal, metrics, log } = site;
   const schedulers = features.flatMap((it) => it.schedulers ?? []);

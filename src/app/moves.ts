@@ -11,7 +11,11 @@ import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { assembleVms } from "./vms.ts";
 
 /** The mover, over Nova or over the demo's cloud. */
-export function assembleMoves(site: Site, vms: ReturnType<typeof assembleVms>): Assembly {
+export function assembleMoves(
+  site: Site,
+  vms: ReturnType<typeof assembleVms>,
+  lastResort: () => ReadonlySet<string>,
+): Assembly {
   const { store, metrics, log } = site;
   const { scheduler, appraiser, evictions } = vms;
   // A client of its own, so that moves never take turns from the inventory.
@@ -22,7 +26,7 @@ export function assembleMoves(site: Site, vms: ReturnType<typeof assembleVms>): 
     cloud: site.simulatedCloud ?? (client && novaCloud(new Nova(client))),
     policy: policyOf(site),
     isEvicting: (host: string) => evictions.has(host),
-    lastResort: () => new Set<string>(),
+    lastResort,
     meter: moveMeter(metrics, scheduler.ledger),
   };
   return {
@@ -44,7 +48,7 @@ function policyOf(site: Site): MovePolicy {
   };
 }
 
-function banOf(site: Site): string | undefined {
+export function banOf(site: Site): string | undefined {
   const { settings, cloud, simulatedCloud } = site;
   if (!isRunning(site, "moves")) return "the server to be started with its moves controller";
   const lacking = [

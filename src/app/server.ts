@@ -4,6 +4,7 @@ import type { Store } from "../adapters/store/store.ts";
 import { settling } from "../adapters/store/store-views.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import { admission } from "../features/admission/admit.ts";
+import { vetting } from "../features/admission/vet.ts";
 import type { MoveCloud } from "../features/moves/cloud.ts";
 import { resourceRoutes } from "../features/resources/routes.ts";
 import { Cleanup } from "../runtime/cleanup.ts";
@@ -91,12 +92,14 @@ async function assemble(
     [{}, replica?.isLeading === false ? 0 : 1],
   ]);
 
+  const vet = vetting({ ...backend, isHost: (name) => vms.ledger.reportOf(name) !== undefined });
   const routes = [
     ...healthRoutes(problem, metrics),
     ...features.routes,
     ...resourceRoutes({
       store: mode === "embedded" ? store : readingOwnWrites(store, feeds),
       admit,
+      vet,
       hostCount: () => vms.ledger.hostCount,
     }),
   ];
@@ -106,7 +109,7 @@ async function assemble(
     durationMetric: "scheduler_api_request_duration_seconds",
   });
   try {
-    await startWebhook(settings, { store, namespace, admit, metrics, log }, cleanup);
+    await startWebhook(settings, { store, namespace, admit, vet, metrics, log }, cleanup);
     const followed = [...feeds, ...features.ownFeeds];
     cleanup.spawn((signal) => Promise.all(followed.map((feed) => feed.start(signal))));
     const election = replica?.join(http.url, cleanup);

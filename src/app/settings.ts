@@ -57,6 +57,7 @@ export const controllerNames = [
   "datasources",
   "moves",
   "pods",
+  "maintenance",
 ] as const;
 export type ControllerName = (typeof controllerNames)[number];
 

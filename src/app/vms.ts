@@ -7,7 +7,7 @@ import { overcommitController } from "../features/discovery/overcommit-controlle
 import { runDecisionObjects } from "../features/placement/decision-objects.ts";
 import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
 import { novaReconstructor } from "../features/reconstruction/reconstruct.ts";
-import type { Feed } from "../runtime/mirror.ts";
+import type { Consumer, Feed } from "../runtime/mirror.ts";
 import { Appraiser } from "../runtime/moves/appraiser.ts";
 import { Evictions } from "../runtime/moves/evictions.ts";
 import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
@@ -53,11 +53,13 @@ export function assembleVms(
     pipeline: settings.novaPipeline,
   });
   const evictions = new Evictions();
+  const hypervisorConsumers: Consumer<Hypervisor>[] = [];
   function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
     if (hypervisor) overcommit.notice(hypervisor);
     inventory?.notice(name, hypervisor);
     appraiser.notice(name, hypervisor);
     evictions.notice(name, hypervisor);
+    for (const consume of hypervisorConsumers) consume(name, hypervisor);
   }
   const feeds: Feed[] = vmFeeds(store, ledger, { knowledge, agents, onHypervisor }, log);
 
@@ -78,5 +80,13 @@ export function assembleVms(
     routes: vmRoutes(scheduler, readCall, shadow?.standInFor(scheduler)),
   };
   const reconstructor = cloud && novaReconstructor({ cloud, scheduler, readCall });
-  return { ...assembly, scheduler, inventory, reconstructor, appraiser, evictions };
+  return {
+    ...assembly,
+    scheduler,
+    inventory,
+    reconstructor,
+    appraiser,
+    evictions,
+    hypervisorConsumers,
+  };
 }

@@ -3,7 +3,7 @@ import { readText } from "../adapters/files.ts";
 import type { Store } from "../adapters/store/store.ts";
 import { sameJson } from "../core/json.ts";
 import { messageOf } from "../core/problems.ts";
-import type { Admit } from "../core/resources/admission.ts";
+import type { Admit, Vet } from "../core/resources/admission.ts";
 import type { KeyPair } from "../features/admission/certificates.ts";
 import { webhookRoutes } from "../features/admission/webhook-routes.ts";
 import { ensureTrust } from "../features/admission/webhook-trust.ts";
@@ -18,6 +18,7 @@ type Parts = Readonly<{
   store: Store;
   namespace: string;
   admit: Admit;
+  vet: Vet;
   metrics: Metrics;
   log: Log;
 }>;
@@ -25,12 +26,12 @@ type Parts = Readonly<{
 /** Serves admission on a port of its own. Every replica does, whoever leads. */
 export async function startWebhook(settings: Settings, parts: Parts, cleanup: Cleanup) {
   const { webhookListen: address, webhookCertDir: folder, webhookName } = settings;
-  const { store, namespace, admit, metrics, log } = parts;
+  const { store, namespace, admit, vet, metrics, log } = parts;
   if (!address) return;
   const server = await startHttpServer({
     address,
     tls: {},
-    routes: webhookRoutes(admit),
+    routes: webhookRoutes(admit, vet),
     authorize: () => ({ role: "reader" }),
     durationMetric: "webhook_request_duration_seconds",
     metrics,

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import { own } from "./json.ts";
+import { quote } from "./problems.ts";
+import { splitCommas } from "./text.ts";
 
 export const requirement = z.object({
   key: z.string(),
@@ -91,4 +93,28 @@ function describeRequirement({ key, operator, values = [] }: Requirement): strin
 /** In kubectl's syntax: `app=web,tier in (a,b)`. */
 export function describeRequirements(requirements: readonly Requirement[]): string {
   return requirements.map(describeRequirement).join(",");
+}
+
+const requirementSyntax =
+  /^(?<absent>!)?\s*(?<key>[\w./-]+)\s*(?:(?<sign>==?|!=)\s*(?<one>[\w.-]*)|\s(?<word>in|notin)\s*\((?<many>[^()]*)\))?$/;
+
+function readRequirement(text: string): Requirement {
+  const parts = requirementSyntax.exec(text.trim())?.groups ?? {};
+  const { absent, key, sign, one = "", word, many } = parts;
+  if (!key || (absent && (sign || word))) {
+    throw new SyntaxError(`cannot read ${quote(text)}; write it as key=value`);
+  }
+  if (!sign && !word) return { key, operator: absent ? "DoesNotExist" : "Exists" };
+  const values = many === undefined ? [one] : splitCommas(many);
+  return { key, operator: sign === "!=" || word === "notin" ? "NotIn" : "In", values };
+}
+
+/** Kubernetes' syntax: `a=b`, `a!=b`, `a in (b,c)`, `a notin (b)`, `a` and `!a`, joined by commas. */
+export function parseSelector(text = ""): LabelSelector {
+  return { matchExpressions: (text.match(/(?:\([^()]*\)|[^,])+/g) ?? []).map(readRequirement) };
+}
+
+/** Like `selects`, for the labels of a host. */
+export function selectsHost(selector: LabelSelector, { labels }: Pick<Labelled, "labels">) {
+  return requirementsOf(selector).every((it) => meets(it, labels.get(it.key)));
 }

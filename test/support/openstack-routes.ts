@@ -105,6 +105,12 @@ export function novaRoute(state, path, call) {
       return { body: { server_groups: state.groups.slice(offset, offset + call.pageSize) } };
     }
     default: {
+      if (call.method === "PUT" && path.startsWith("/os-services/")) {
+        const { status, disabled_reason = null } = call.body;
+        const own = hosts().filter(({ name }) => path === `/os-services/service-${name}`);
+        for (const host of own) Object.assign(host, { status, disabled_reason });
+        return own[0] ? { body: { service: { status } } } : fault(404, "It could not be found.");
+      }
       const group = state.groups.find(({ id }) => path === `/os-server-groups/${id}`);
       if (group) return { body: { server_group: group } };
       const server = state.servers.get(/^\/servers\/([^/]+)$/.exec(path)?.[1]);

@@ -1702,6 +1702,441 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: nodemaintenances.maintenance.nvidia.com
+spec:
+  group: maintenance.nvidia.com
+  scope: Namespaced
+  names:
+    kind: NodeMaintenance
+    listKind: NodeMaintenanceList
+    plural: nodemaintenances
+    singular: nodemaintenance
+    shortNames:
+      - nm
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Node
+          type: string
+          jsonPath: .spec.nodeName
+        - name: Requestor
+          type: string
+          jsonPath: .spec.requestorID
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Phase
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      selectableFields:
+        - jsonPath: .spec.nodeName
+        - jsonPath: .spec.requestorID
+      schema:
+        openAPIV3Schema:
+          description: A NodeMaintenance, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - requestorID
+                - nodeName
+              properties:
+                requestorID:
+                  type: string
+                  maxLength: 63
+                nodeName:
+                  description: A Node, a Hypervisor, or both.
+                  type: string
+                  minLength: 1
+                additionalRequestors:
+                  description: Others who share the request. It ends only once this list is empty.
+                  type: array
+                  items:
+                    type: string
+                cordon:
+                  description: Whether to cordon a Node. Default true.
+                  type: boolean
+                waitForPodCompletion:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    podSelector:
+                      description: As in app=web. Without one, every pod.
+                      type: string
+                    timeoutSeconds:
+                      description: Default 0, which is for ever.
+                      type: integer
+                      minimum: 0
+                drainSpec:
+                  description: Without one, no pod is evicted.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    force:
+                      description: Also evict pods that no controller will replace.
+                      type: boolean
+                    deleteEmptyDir:
+                      description: Also evict pods that have an emptyDir.
+                      type: boolean
+                    podSelector:
+                      description: As in app=web. Without one, every pod.
+                      type: string
+                    timeoutSeconds:
+                      description: Of one attempt, after which the next begins. Default 300.
+                      type: integer
+                      minimum: 0
+                    podEvictionFilters:
+                      description: Evict only the pods that request a resource which one of these matches.
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          byResourceNameRegex:
+                            type: string
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    reason:
+                      description: Shown wherever the host is found closed.
+                      type: string
+                      maxLength: 150
+                    skipFitCheck:
+                      description: Grant it even if something has no place.
+                      type: boolean
+                    allowCold:
+                      description: Consent to restart VMs that cannot move live.
+                      type: boolean
+                    drainDeadlineSeconds:
+                      description: In place of the configuration's.
+                      type: integer
+                      minimum: 0
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+                waitForCompletion:
+                  type: array
+                  items:
+                    type: string
+                drain:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - totalPods
+                    - evictionPods
+                    - drainProgress
+                  properties:
+                    totalPods:
+                      type: integer
+                    evictionPods:
+                      type: integer
+                    drainProgress:
+                      type: integer
+                    waitForEviction:
+                      type: array
+                      items:
+                        type: string
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    plan:
+                      description: The id that its Deschedulings are labelled with.
+                      type: string
+                    moves:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - workload
+                          - subject
+                          - to
+                          - state
+                        properties:
+                          workload:
+                            type: string
+                          subject:
+                            type: string
+                            enum:
+                              - workload
+                              - slot
+                          to:
+                            type: string
+                          state:
+                            type: string
+                            enum:
+                              - held
+                              - moving
+                              - done
+                              - failed
+                    blockers:
+                      description: What has no place, or cannot leave.
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - workload
+                          - host
+                          - code
+                          - message
+                        properties:
+                          workload:
+                            type: string
+                          host:
+                            description: Where it is now.
+                            type: string
+                          code:
+                            type: string
+                          message:
+                            type: string
+                    unchecked:
+                      description: What the plan could not check.
+                      type: array
+                      items:
+                        type: string
+          x-kubernetes-validations:
+            - rule: self.spec.nodeName == oldSelf.spec.nodeName
+              message: spec.nodeName cannot change
+            - rule: self.spec.requestorID == oldSelf.spec.requestorID
+              message: spec.requestorID cannot change
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: maintenanceoperatorconfigs.maintenance.nvidia.com
+spec:
+  group: maintenance.nvidia.com
+  scope: Namespaced
+  names:
+    kind: MaintenanceOperatorConfig
+    listKind: MaintenanceOperatorConfigList
+    plural: maintenanceoperatorconfigs
+    singular: maintenanceoperatorconfig
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Parallel
+          type: string
+          jsonPath: .spec.maxParallelOperations
+        - name: Unavailable
+          type: string
+          jsonPath: .spec.maxUnavailable
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A MaintenanceOperatorConfig, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                maxParallelOperations:
+                  description: Hosts in maintenance at once. A share is rounded up, and 0 is no limit.
+                  x-kubernetes-preserve-unknown-fields: true
+                maxUnavailable:
+                  description: Hosts that are down, closed or in maintenance. A share is rounded down.
+                  x-kubernetes-preserve-unknown-fields: true
+                maxNodeMaintenanceTimeSeconds:
+                  description: How long a Node stays Ready. Default 3600.
+                  type: integer
+                  minimum: 0
+                logLevel:
+                  description: "Unused: see --log-level."
+                  type: string
+                  enum:
+                    - debug
+                    - info
+                    - error
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    budgets:
+                      description: A grant must meet all that select its host.
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - name
+                        properties:
+                          name:
+                            type: string
+                            minLength: 1
+                          selector:
+                            description: "Its hosts, as in pool=gpu. Default: all."
+                            type: string
+                          perLabel:
+                            description: The limits hold for each value of this label.
+                            type: string
+                            minLength: 1
+                          oneAtATime:
+                            description: Only one value of perLabel is worked on at once.
+                            type: boolean
+                          maxParallelOperations:
+                            description: Hosts in maintenance at once. A share is rounded up, and 0 is no limit.
+                            x-kubernetes-preserve-unknown-fields: true
+                          maxUnavailable:
+                            description: Hosts that are down, closed or in maintenance. A share is rounded down.
+                            x-kubernetes-preserve-unknown-fields: true
+                          windows:
+                            description: Requests are granted only within one.
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - start
+                                - end
+                                - timeZone
+                              properties:
+                                days:
+                                  description: "On which it opens. Default: all."
+                                  type: array
+                                  items:
+                                    type: string
+                                    enum:
+                                      - Mon
+                                      - Tue
+                                      - Wed
+                                      - Thu
+                                      - Fri
+                                      - Sat
+                                      - Sun
+                                start:
+                                  type: string
+                                end:
+                                  description: On the next day, unless it is later than start.
+                                  type: string
+                                timeZone:
+                                  type: string
+                    windows:
+                      description: Requests are granted only within one.
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        required:
+                          - start
+                          - end
+                          - timeZone
+                        properties:
+                          days:
+                            description: "On which it opens. Default: all."
+                            type: array
+                            items:
+                              type: string
+                              enum:
+                                - Mon
+                                - Tue
+                                - Wed
+                                - Thu
+                                - Fri
+                                - Sat
+                                - Sun
+                          start:
+                            type: string
+                          end:
+                            description: On the next day, unless it is later than start.
+                            type: string
+                          timeZone:
+                            type: string
+                    maxWaitSeconds:
+                      description: Requests that are older go first. Default 3600.
+                      type: integer
+                      minimum: 0
+                    drainDeadlineSeconds:
+                      description: Then a drain fails. Default 14400; 0 is never.
+                      type: integer
+                      minimum: 0
+                    maxFailedDrains:
+                      description: So many halt the queue. Default 3.
+                      type: integer
+                      minimum: 1
+                    maxHypervisorMaintenanceTimeSeconds:
+                      description: "How long a Hypervisor stays Ready. Default: for ever."
+                      type: integer
+                      minimum: 0
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: datasources.cortex.cloud
 spec:
   group: cortex.cloud

@@ -32,6 +32,7 @@ election: {{ $writes }}
 pipelineStatus: {{ and $writes .Values.controllers.pipelineStatus }}
 decisions: {{ and $writes .Values.controllers.decisions }}
 overcommit: {{ and $writes .Values.controllers.overcommit }}
+maintenance: {{ and $writes .Values.controllers.maintenance }}
 datasources: {{ and $writes .Values.controllers.datasources }}
 pods: {{ and $writes .Values.controllers.pods }}
 histories: {{ and $writes (ne .Values.history.mode "none") }}

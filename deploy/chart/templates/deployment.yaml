@@ -98,6 +98,9 @@ spec:
             {{- if not $on.pods }}
             - --disable=pods
             {{- end }}
+            {{- if not $on.maintenance }}
+            - --disable=maintenance
+            {{- end }}
             {{- if not $on.datasources }}
             - --disable=datasources
             {{- end }}

@@ -48,6 +48,13 @@ webhooks:
         resources: [shadowexemptions]
         operations: [CREATE, UPDATE]
         scope: Cluster
+      {{- if $on.maintenance }}
+      - apiGroups: [maintenance.nvidia.com]
+        apiVersions: [v1alpha1]
+        resources: [nodemaintenances, maintenanceoperatorconfigs]
+        operations: [CREATE, UPDATE]
+        scope: Namespaced
+      {{- end }}
 {{- if not $webhook.url }}
 ---
 apiVersion: v1

@@ -32,6 +32,8 @@ const computeService = z.object({
   state: z.string(),
   disabled_reason: text,
   forced_down: z.boolean().default(false),
+  /** Changes with each heartbeat. */
+  updated_at: text,
 });
 export type NovaService = z.output<typeof computeService>;
 
@@ -149,6 +151,21 @@ export class Nova {
   services(signal?: AbortSignal): Promise<NovaService[]> {
     const listing = { path: "/os-services", key: "services", item: computeService };
     return this.api.list({ ...listing, query: { binary: "nova-compute" }, signal });
+  }
+
+  async serviceOn(host: string, signal?: AbortSignal): Promise<NovaService | undefined> {
+    const listing = { path: "/os-services", key: "services", item: computeService };
+    const query = { binary: "nova-compute", host };
+    return (await this.api.list({ ...listing, query, signal })).find((it) => it.host === host);
+  }
+
+  /** Disables the service for a reason, or enables it without one. */
+  async setService(id: string, reason: string | undefined, signal?: AbortSignal): Promise<void> {
+    const body = reason
+      ? { status: "disabled", disabled_reason: reason.slice(0, 255) }
+      : { status: "enabled" };
+    const path = `/os-services/${encodeURIComponent(id)}`;
+    await this.api.call({ method: "PUT", path, body, signal });
   }
 
   aggregates(signal?: AbortSignal): Promise<NovaAggregate[]> {

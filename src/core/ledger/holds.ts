@@ -98,6 +98,8 @@ const closure = z.object({
   kind: z.literal("closure"),
   host: z.string(),
   owner: z.string(),
+  /** Names the plan. There is none yet while the host's last arrivals are waited for. */
+  requestId: z.string().optional(),
   why: z.string(),
 });
 export type Closure = Readonly<z.output<typeof closure>>;

@@ -58,6 +58,10 @@ export class Ledger<Facts> {
     return this.#stale.size;
   }
 
+  isStale(name: string): boolean {
+    return this.#stale.has(name);
+  }
+
   get claims(): ReadonlyMap<string, Claim> {
     return this.#holds.claims;
   }

@@ -1,3 +1,4 @@
+import type { JsonObject } from "../json.ts";
 import type { Problem } from "../problems.ts";
 import type { Kind, Resource } from "./kind.ts";
 
@@ -9,3 +10,10 @@ export type Admission =
 
 /** Judges one document, on its own, and reports everything that is wrong with it. */
 export type Admit = (document: unknown) => Admission;
+
+/** What else is wrong with a write, given what is stored and what is written with it. */
+export type Vet = (
+  admitted: Admitted,
+  current: () => Promise<JsonObject | undefined>,
+  batch?: readonly Admitted[],
+) => Promise<readonly Problem[]>;

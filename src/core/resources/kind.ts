@@ -86,6 +86,8 @@ export type Kind<T = unknown> = KindName &
     columns: readonly Column[];
     /** The schema names every field in use, so any other deserves a warning. */
     exhaustive?: boolean;
+    /** The fields of `spec` that never change. Kubernetes can select by them. */
+    immutable?: readonly string[];
     /** Set if only this part of Berth writes the status, so that `apply` leaves it alone. */
     statusOwner?: string;
   }>;

@@ -6,6 +6,8 @@ import { hypervisorKind } from "./hypervisor.ts";
 import type { Kind } from "./kind.ts";
 import { knowledgeKind } from "./knowledge.ts";
 import { leaseKind } from "./lease.ts";
+import { maintenanceConfigKind } from "./maintenance-config.ts";
+import { nodeMaintenanceKind } from "./node-maintenance.ts";
 import { pipelineKind } from "./pipeline.ts";
 import { committedResourceKind, projectQuotaKind } from "./quota.ts";
 import { reservationKind } from "./reservation.ts";
@@ -22,6 +24,8 @@ export const kinds: readonly Kind[] = [
   decisionKind,
   historyKind,
   deschedulingKind,
+  nodeMaintenanceKind,
+  maintenanceConfigKind,
   datasourceKind,
   knowledgeKind,
   shadowExemptionKind,

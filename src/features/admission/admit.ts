@@ -10,9 +10,12 @@ import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Kind, type Resource, resource } from "../../core/resources/kind.ts";
 import { kinds } from "../../core/resources/kinds.ts";
 import { knowledgeKind } from "../../core/resources/knowledge.ts";
+import { maintenanceConfigKind } from "../../core/resources/maintenance-config.ts";
+import { nodeMaintenanceKind } from "../../core/resources/node-maintenance.ts";
 import { pipelineKind } from "../../core/resources/pipeline.ts";
 import { secretKind } from "../../core/resources/secret.ts";
 import { reviewHypervisor } from "./hypervisor-rules.ts";
+import { reviewMaintenance, reviewMaintenanceConfig } from "./maintenance-rules.ts";
 import { type Offering, type Review, reviewPipeline } from "./pipeline-rules.ts";
 import { unknownFields } from "./unknown-fields.ts";
 
@@ -41,6 +44,8 @@ export function admission(domains: readonly Offering[]): Admit {
     if (kind === hypervisorKind) reviews.push(reviewHypervisor(document));
     if (kind === datasourceKind) reviews.push(reviewDatasource(document));
     if (kind === knowledgeKind) reviews.push(reviewKnowledge(document));
+    if (kind === nodeMaintenanceKind) reviews.push(reviewMaintenance(document));
+    if (kind === maintenanceConfigKind) reviews.push(reviewMaintenanceConfig(document));
     const problems = reviews.flatMap((review) => review.problems);
     const warnings = reviews.flatMap((review) => review.warnings);
     if (problems.length > 0) return { ok: false, problems, warnings };

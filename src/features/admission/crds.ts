@@ -25,7 +25,8 @@ function isCustom({ apiVersion }: Kind): boolean {
   return /\..*\//.test(apiVersion) && !/\.(k8s|kubernetes)\.io\//.test(apiVersion);
 }
 
-function crdOf({ apiVersion, kind, plural, shortNames, namespaced, schema, columns }: Kind) {
+function crdOf(custom: Kind) {
+  const { apiVersion, kind, plural, shortNames, namespaced, schema, columns, immutable } = custom;
   const [group, version] = apiVersion.split("/");
   const root = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
   // Kubernetes has its own rules for metadata, and lets a CRD add none.
@@ -50,9 +51,14 @@ function crdOf({ apiVersion, kind, plural, shortNames, namespaced, schema, colum
             ...columns.map(({ name, path }) => ({ name, type: "string", jsonPath: path })),
             { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
           ],
+          selectableFields: immutable?.map((field) => ({ jsonPath: `.spec.${field}` })),
           schema: {
             openAPIV3Schema: {
               ...structure,
+              "x-kubernetes-validations": immutable?.map((field) => ({
+                rule: `self.spec.${field} == oldSelf.spec.${field}`,
+                message: `spec.${field} cannot change`,
+              })),
               properties: { ...structure.properties, metadata: properties.metadata },
             },
           },

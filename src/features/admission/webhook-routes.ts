@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { isObject, sameJson } from "../../core/json.ts";
 import { describeProblem, InvalidInput, parse } from "../../core/problems.ts";
-import type { Admit } from "../../core/resources/admission.ts";
+import type { Admit, Vet } from "../../core/resources/admission.ts";
 import type { Route } from "../../runtime/http/route.ts";
 
 const review = z.object({
@@ -17,21 +17,21 @@ type Request = z.output<typeof review>["request"];
 /** The second is Cortex's, so that its registration can be pointed here. */
 const paths = ["/validate", "/validate-cortex-cloud-v1alpha1-pipeline"];
 
-export function webhookRoutes(admit: Admit): Route[] {
+export function webhookRoutes(admit: Admit, vet: Vet): Route[] {
   return paths.map((path) => ({
     method: "POST",
     path,
     summary: "Answer an AdmissionReview",
     allows: "anyone",
-    handle({ body }) {
+    async handle({ body }) {
       const { request } = parse(review, body);
-      const response = { uid: request.uid, ...rule(request, admit) };
+      const response = { uid: request.uid, ...(await rule(request, admit, vet)) };
       return { json: { apiVersion: "admission.k8s.io/v1", kind: "AdmissionReview", response } };
     },
   }));
 }
 
-function rule({ kind, object, oldObject }: Request, admit: Admit) {
+async function rule({ kind, object, oldObject }: Request, admit: Admit, vet: Vet) {
   // An object from before the webhook must still be able to lose its finalizers, and go.
   const keepsSpec =
     isObject(object) && isObject(oldObject) && sameJson(object.spec, oldObject.spec);
@@ -39,8 +39,10 @@ function rule({ kind, object, oldObject }: Request, admit: Admit) {
   // A write to the object itself leaves its status alone.
   const admission = admit({ ...object, status: undefined });
   const warnings = admission.warnings.map(describeProblem);
-  if (admission.ok) return { allowed: true, warnings };
-  const { message } = new InvalidInput(admission.problems);
+  const current = async () => (isObject(oldObject) ? oldObject : undefined);
+  const problems = admission.ok ? await vet(admission, current) : admission.problems;
+  if (problems.length === 0) return { allowed: true, warnings };
+  const { message } = new InvalidInput(problems);
   const status = { code: 403, message: `${kind.kind.toLowerCase()} is invalid: ${message}` };
   return { allowed: false, warnings, status };
 }

@@ -2,14 +2,14 @@ import { ApiError } from "../../adapters/store/api-error.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import { limits } from "../../core/limits.ts";
 import { InvalidInput, type Problem } from "../../core/problems.ts";
-import type { Admit } from "../../core/resources/admission.ts";
+import type { Admit, Vet } from "../../core/resources/admission.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import type { KindName } from "../../core/resources/kind.ts";
 import { heartbeatOf, leaseKind } from "../../core/resources/lease.ts";
 import type { Caller } from "../../runtime/http/route.ts";
 
 /** The store, and what stands between a caller and it. */
-export type Gate = Readonly<{ store: Store; admit: Admit; hostCount(): number }>;
+export type Gate = Readonly<{ store: Store; admit: Admit; vet: Vet; hostCount(): number }>;
 
 export function invalid(what: string, problems: readonly Problem[]): ApiError {
   const { message } = new InvalidInput(problems);

@@ -32,6 +32,9 @@ export function resourceRoutes(gate: Gate): Route[] {
   ];
 }
 
+const inItem = (index: number) => (problem: Problem) =>
+  problemAt(["items", index, ...pathOf(problem)], problem.message);
+
 async function admitAll(gate: Gate, documents: readonly unknown[]) {
   const admitted: Admitted[] = [];
   const problems: Problem[] = [];
@@ -39,17 +42,20 @@ async function admitAll(gate: Gate, documents: readonly unknown[]) {
   let newHosts = 0;
   for (const [index, document] of documents.entries()) {
     if (index % itemsPerTurn === 0) await yieldToOthers();
-    const inItem = (it: Problem) => problemAt(["items", index, ...pathOf(it)], it.message);
     const admission = gate.admit(document);
-    warnings.push(...admission.warnings.slice(0, 100).map(inItem));
+    warnings.push(...admission.warnings.slice(0, 100).map(inItem(index)));
     if (!admission.ok) {
-      problems.push(...admission.problems.slice(0, 1000).map(inItem));
+      problems.push(...admission.problems.slice(0, 1000).map(inItem(index)));
       if (problems.length >= 1000) break;
       continue;
     }
     const { kind, object } = admission;
     if (kind === hypervisorKind && !(await gate.store.get(refOf(kind, object)))) newHosts++;
     admitted.push(admission);
+  }
+  for (const [index, item] of problems.length > 0 ? [] : admitted.entries()) {
+    const current = () => gate.store.get(refOf(item.kind, item.object));
+    problems.push(...(await gate.vet(item, current, admitted)).map(inItem(index)));
   }
   if (problems.length > 0) throw invalid("nothing was written, as the input", problems);
   assertRoomForHosts(gate, newHosts);

@@ -108,6 +108,11 @@ function admitAt({ admit }: Gate, kind: Kind, call: HttpCall, document: JsonObje
   return admitted;
 }
 
+async function assertFits({ vet }: Gate, admitted: Admitted, current?: Resource): Promise<void> {
+  const problems = await vet(admitted, async () => current);
+  if (problems.length > 0) throw invalid(admitted.kind.kind, problems);
+}
+
 function answer(object: Resource, { warnings }: Admitted, status = 200): Reply {
   // A header takes printable ASCII alone.
   const texts = warnings.slice(0, 10).map((it) => describeProblem(it).replace(/[^ -~]/g, "?"));
@@ -119,6 +124,7 @@ async function create(gate: Gate, kind: Kind, call: HttpCall): Promise<Reply> {
   const admitted = admitAt(gate, kind, call, { ...objectIn(call), status: undefined });
   const { object } = admitted;
   assertMayTouch(call.caller, kind, object.metadata.name);
+  await assertFits(gate, admitted);
   assertRoomForHosts(gate, kind === hypervisorKind ? 1 : 0);
   return answer(isDryRun(call) ? object : await gate.store.create(kind, object), admitted, 201);
 }
@@ -146,6 +152,7 @@ function update(
         : { ...wanted, status: current.status },
     );
     const { object } = admitted;
+    await assertFits(gate, admitted, current);
     if (isDryRun(call)) return answer(object, admitted);
     return answer(await gate.store.replace(kind, object, part), admitted);
   };
