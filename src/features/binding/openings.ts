@@ -1,3 +1,4 @@
+import { sameJson } from "../../core/json.ts";
 import type { Host } from "../../core/ledger/host.ts";
 
 /** A moment in the history of a fleet. */
@@ -13,7 +14,7 @@ function mayHaveOpened(before: Host, now: Host): boolean {
     for (const [id, size] of before.workloads) if (now.workloads.get(id) !== size) return true;
   }
   return before.promised.some(
-    (hold) => !now.promised.includes(hold) && !now.workloads.has(hold.workloadId),
+    (hold) => !now.promised.includes(hold) && !sameJson(now.workloads.get(hold.workloadId), hold.size),
   );
 }
 

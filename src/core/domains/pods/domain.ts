@@ -39,9 +39,11 @@ const guards = [
   topologySpread,
 ];
 
-/** The filters whose verdict on one node can change while that node stays as it is. */
+/** The filters whose verdict on one node can change though that node gains no room. */
 export const farSightedSteps: readonly string[] = [
   volumes,
+  hostPorts,
+  diskConflicts,
   volumeLimits,
   podAffinity,
   podAntiAffinity,
