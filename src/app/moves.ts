@@ -1,5 +1,6 @@
 import { OpenStack } from "../adapters/openstack/client.ts";
 import { Nova } from "../adapters/openstack/nova.ts";
+import { Descheduler } from "../features/moves/descheduler.ts";
 import { moveMeter } from "../features/moves/metrics.ts";
 import { Mover } from "../features/moves/mover.ts";
 import { novaCloud } from "../features/moves/nova-cloud.ts";
@@ -29,8 +30,17 @@ export function assembleMoves(
     lastResort,
     meter: moveMeter(metrics, scheduler.ledger),
   };
+  const descheduler = new Descheduler({
+    ...parts,
+    metrics,
+    isDryRun: !site.settings.disableDeschedulerDryRun,
+    everyMs: site.settings.detectSeconds * 1000,
+  });
   return {
-    controllers: { moves: (signal) => new Mover(parts, signal).run(store) },
+    controllers: {
+      moves: (signal) => new Mover(parts, signal).run(store),
+      descheduler: (signal) => descheduler.run(store, signal),
+    },
     routes: rebalanceRoutes(new Rebalancer(parts)),
   };
 }

@@ -58,6 +58,7 @@ export const controllerNames = [
   "moves",
   "pods",
   "maintenance",
+  "descheduler",
 ] as const;
 export type ControllerName = (typeof controllerNames)[number];
 
@@ -162,6 +163,16 @@ export const settingsSchema = z.strictObject({
     "--move-seconds <n>",
     "how long a migration may run, and how long a move waits for a busy VM or for room",
     numeric(z.number().min(1).max(604_800)).prefault(3600),
+  ),
+  disableDeschedulerDryRun: setting(
+    "--deschedule",
+    "move the VMs that detectors find, in place of a dry run",
+    toggle(),
+  ),
+  detectSeconds: setting(
+    "--detect-seconds <n>",
+    "how often the detector pipelines run",
+    numeric(z.number().min(0.05).max(86_400)).prefault(60),
   ),
   deschedulingSeconds: setting(
     "--descheduling-seconds <n>",

@@ -1,6 +1,6 @@
 import type { Move } from "../../core/ledger/holds.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
-import type { Metrics } from "../../runtime/metrics.ts";
+import { type Metrics, secondsBuckets } from "../../runtime/metrics.ts";
 import type { Outcome } from "./report.ts";
 
 export type MoveMeter = ReturnType<typeof moveMeter>;
@@ -42,5 +42,27 @@ export function moveMeter(metrics: Metrics, ledger: Pick<Ledger<unknown>, "moves
         took({ method: call.method }, (landedAt - startedAt) / 1000);
     },
     setBack: (move: Move) => setbacks({ origin: originOf(move) }),
+  };
+}
+
+export type DetectorMeter = ReturnType<typeof detectorMeter>;
+
+export function detectorMeter(metrics: Metrics) {
+  const runs = metrics.histogram(
+    {
+      name: "detector_pipeline_run_duration_seconds",
+      help: "Time for one round of the descheduler.",
+      labels: ["error"],
+    },
+    secondsBuckets,
+  );
+  const detections = metrics.counter({
+    name: "detections_total",
+    help: "VMs that detectors found, in each round, by what became of them.",
+    labels: ["pipeline", "fate"],
+  });
+  return {
+    ran: (ms: number, hasFailed: boolean) => runs({ error: `${hasFailed}` }, ms / 1000),
+    found: (pipeline: string, fate: string, count: number) => detections({ pipeline, fate }, count),
   };
 }

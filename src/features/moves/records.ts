@@ -22,12 +22,18 @@ export const requestOwner = "descheduling/";
 export function recordNameOf({ owner, workloadId, requestId, madeAt }: Move): string {
   if (owner.startsWith(requestOwner)) return owner.slice(requestOwner.length);
   const digest = createHash("sha256").update(`${workloadId}\n${requestId}\n${madeAt}`);
-  const words =
-    workloadId
+  return `${objectNameOf(workloadId)}-${digest.digest("hex").slice(0, 8)}`;
+}
+
+/** A UUID is left as it is. Callers of /v1 may have chosen any id. */
+export function objectNameOf(vm: string): string {
+  return (
+    vm
       .slice(0, 100)
       .toLowerCase()
-      .match(/[a-z0-9]+/g) ?? [];
-  return [...words, digest.digest("hex").slice(0, 8)].join("-");
+      .match(/[a-z0-9]+/g)
+      ?.join("-") ?? "vm"
+  );
 }
 
 /** False for an object that has only taken the name of a deleted one. */
