@@ -44,6 +44,10 @@ controllers:
   pods: false
   # Carries out NodeMaintenances. It may then cordon every node, and read and evict every pod.
   maintenance: false
+  # Writes and follows Deschedulings. It migrates VMs only with config.allowMoves.
+  moves: false
+  # Runs the detector pipelines, as a dry run unless config.disableDeschedulerDryRun is set.
+  descheduler: false
   # Syncs the Datasources, and writes their status.
   datasources: false
 

@@ -33,6 +33,8 @@ pipelineStatus: {{ and $writes .Values.controllers.pipelineStatus }}
 decisions: {{ and $writes .Values.controllers.decisions }}
 overcommit: {{ and $writes .Values.controllers.overcommit }}
 maintenance: {{ and $writes .Values.controllers.maintenance }}
+moves: {{ and $writes .Values.controllers.moves }}
+descheduler: {{ and $writes .Values.controllers.descheduler }}
 datasources: {{ and $writes .Values.controllers.datasources }}
 pods: {{ and $writes .Values.controllers.pods }}
 histories: {{ and $writes (ne .Values.history.mode "none") }}

@@ -47,6 +47,11 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: The figures of some hosts are stale.
+        - alert: BerthMovesFailing
+          expr: sum by (origin) (increase({{ $p }}moves_total{ {{- $own }}, outcome="failed"}[1h])) > 0
+          labels: { severity: warning }
+          annotations:
+            summary: A VM could not be moved. `berth get deschedulings` says why.
         - alert: BerthHostsOverfull
           expr: max by (domain) ({{ $p }}hosts_overfull{ {{- $own -}} }) > 0
           for: 15m

@@ -27,6 +27,12 @@
 {{- if and .agent.enabled .observe }}
 {{- fail "agents write Hypervisors, which observe rules out" }}
 {{- end }}
+{{- if and .config.allowMoves (not .controllers.moves) }}
+{{- fail "config.allowMoves needs controllers.moves, which carries the moves out" }}
+{{- end }}
+{{- if and .controllers.descheduler (not .controllers.moves) }}
+{{- fail "controllers.descheduler needs controllers.moves, which takes up its Deschedulings" }}
+{{- end }}
 {{- $owned := dict "journal" "journal.postgres.secretName" "observe" "observe" "history" "history.mode" "historySeconds" "history.keepSeconds" "disable" "controllers" "leaseSeconds" "leaseSeconds" "metricsPrefix" "metrics.prefix" }}
 {{- range $key, $value := $owned }}
 {{- if hasKey $.Values.config $key }}

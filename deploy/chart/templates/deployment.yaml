@@ -101,6 +101,12 @@ spec:
             {{- if not $on.maintenance }}
             - --disable=maintenance
             {{- end }}
+            {{- if not $on.moves }}
+            - --disable=moves
+            {{- end }}
+            {{- if not $on.descheduler }}
+            - --disable=descheduler
+            {{- end }}
             {{- if not $on.datasources }}
             - --disable=datasources
             {{- end }}

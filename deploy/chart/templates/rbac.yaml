@@ -120,6 +120,14 @@ rules:
     resources: [events]
     verbs: [create]
   {{- end }}
+  {{- if $on.moves }}
+  - apiGroups: [cortex.cloud]
+    resources: [deschedulings]
+    verbs: [get, list, watch, create, delete{{ if $on.apiWrites }}, update{{ end }}]
+  - apiGroups: [cortex.cloud]
+    resources: [deschedulings/status]
+    verbs: [patch]
+  {{- end }}
   {{- if $on.histories }}
   - apiGroups: [cortex.cloud]
     resources: [histories]
