@@ -137,7 +137,8 @@ test("hosts come by score, then by the caller's weight, then in the order offere
       expect(best.map((it) => it.host)).toEqual(answer.hosts);
       for (const { host, score, shares } of best) {
         expect(sum(shares.map((it) => it.share))).toBeCloseTo(score, 9);
-        if (pipeline === "pack" || pipeline === "spread") continue;
+        const isSteered = best[0].shares.some(({ step }) => /reservation|failover/.test(step));
+        if (pipeline === "pack" || pipeline === "spread" || isSteered) continue;
         const hypervisor = candidates.find((it) => nameOf(it) === host);
         expect(score).toBeCloseTo(scoreOf(world, hypervisor, vm, pipeline), 9);
       }

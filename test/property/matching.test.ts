@@ -45,7 +45,7 @@ test("workloads take as much from their slots as any sharing would", () => {
   const draws = fc.array(fc.record({ cpu: between(1, 6), slots: choices }), { maxLength: 6 });
   fc.assert(
     fc.property(sizes, draws, (sizes, draws) => {
-      const left = afterDraws(
+      const { left } = afterDraws(
         new Map(sizes.map((cpu, at) => [`${at}`, { cpu }])),
         draws.map(({ cpu, slots }) => ({ size: { cpu }, slots: slots.map(String) })),
       );

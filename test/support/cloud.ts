@@ -3,7 +3,7 @@ import { hostReportOf } from "../../src/core/domains/vms/host-report.ts";
 import { VmKnowledgeBase } from "../../src/core/domains/vms/knowledge.ts";
 import { readNovaCall } from "../../src/core/domains/vms/nova-call.ts";
 import { readPlacementCall } from "../../src/core/domains/vms/placement-call.ts";
-import { slotOf } from "../../src/core/domains/vms/slots.ts";
+import { slotOf, zoneHoldOf } from "../../src/core/domains/vms/slots.ts";
 import { compilePipeline } from "../../src/core/engine/pipeline.ts";
 import { place } from "../../src/core/engine/place.ts";
 import { Ledger } from "../../src/core/ledger/ledger.ts";
@@ -23,7 +23,8 @@ export function aCloud(resources: unknown[] = [], { domain = vmDomain, settings 
 
   const consumers = {
     Hypervisor: (it) => ledger.putHost(hostReportOf(it)),
-    Reservation: (it) => ledger.putSlot(slotOf(it)),
+    Reservation: (it) =>
+      zoneHoldOf(it) ? ledger.putZoneHold(zoneHoldOf(it)) : ledger.putSlot(slotOf(it)),
     Pipeline: (it) => pipelines.set(it.metadata.name, it.spec),
     CommittedResource: (it) => knowledge.setCommitment(it.metadata.name, it),
     ProjectQuota: (it) => knowledge.setQuota(it.metadata.name, it),

@@ -303,6 +303,8 @@ spec:
                             type: string
                           flavor:
                             type: string
+                          flavorGroup:
+                            type: string
                           project:
                             type: string
                           group:
@@ -729,27 +731,39 @@ spec:
       subresources:
         status: {}
       additionalPrinterColumns:
-        - name: Type
-          type: string
-          jsonPath: .spec.type
         - name: Project
           type: string
           jsonPath: .spec.committedResourceReservation.projectID
+        - name: Flavor
+          type: string
+          jsonPath: .spec.committedResourceReservation.resourceName
         - name: CPU
           type: string
           jsonPath: .spec.resources.cpu
         - name: Memory
           type: string
           jsonPath: .spec.resources.memory
-        - name: Target
+        - name: Zone
           type: string
-          jsonPath: .spec.targetHost
+          jsonPath: .spec.availabilityZone
         - name: Host
           type: string
           jsonPath: .status.host
+        - name: Held
+          type: string
+          jsonPath: .status.berth.summary.held
+        - name: Used
+          type: string
+          jsonPath: .status.berth.summary.used
+        - name: Unplaced
+          type: string
+          jsonPath: .status.berth.summary.unplaced
         - name: Ready
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
         - name: Age
           type: date
           jsonPath: .metadata.creationTimestamp
@@ -853,6 +867,27 @@ spec:
                       type: string
                     intent:
                       type: string
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    scope:
+                      description: With zone, it holds its resources in availabilityZone, on no particular host.
+                      type: string
+                      enum:
+                        - host
+                        - zone
+                    extraSpecs:
+                      description: Those of the flavor. Berth asks Nova if unset.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    pipeline:
+                      description: Chooses its host, in place of the server's reservationPipeline.
+                      type: string
+                    countsRunning:
+                      description: Every matching VM on its host uses it, even one that was there before.
+                      type: boolean
             status:
               type: object
               x-kubernetes-preserve-unknown-fields: true
@@ -885,6 +920,40 @@ spec:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
                   properties: {}
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    held:
+                      description: Kept free for its owner.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                    used:
+                      description: Taken by its owner's VMs and their claims.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                    unplaced:
+                      description: Promised, with no room for it.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                    summary:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        held:
+                          type: string
+                        used:
+                          type: string
+                        unplaced:
+                          type: string
+                    charge:
+                      description: Its resources as pinned CPUs and huge pages.
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
                 conditions:
                   type: array
                   items:

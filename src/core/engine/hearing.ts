@@ -146,6 +146,10 @@ export class Hearing<T extends Terms> {
         this.#leaveOut(label, messageOf(error));
       }
     }
+    // Where all would tie, the caller's weights are the whole of the score.
+    if (offer && columns.length + prepared.length === 0) {
+      return [callerColumn(survivors.weights, false)];
+    }
     const onFailure = (label: string, error: unknown) => this.#leaveOut(label, messageOf(error));
     return [...columns, ...weighAll(prepared, survivors, onFailure)];
   }

@@ -1,9 +1,7 @@
-import { compareText } from "../text.ts";
 import {
   type Amounts,
   amountOf,
   beyond,
-  dedicatedCpu,
   largest,
   minus,
   nothing,
@@ -11,9 +9,9 @@ import {
   plus,
   within,
 } from "./amounts.ts";
-import type { Seating, Slot, WorkloadHold } from "./holds.ts";
+import type { Move, Seating, Slot, WorkloadHold } from "./holds.ts";
 import { type Cell, type Host, type HostReport, hostRecord } from "./host.ts";
-import { afterDraws, type Draw } from "./slot-draws.ts";
+import { afterDraws, drawsOf } from "./slot-draws.ts";
 
 /** Whose eyes a host is seen through. Nothing of a workload's own counts against it. */
 export type Viewpoint = Readonly<{
@@ -38,7 +36,7 @@ export function countsFor({ workload, overridesPlans }: Viewpoint, hold: Workloa
 
 const nobody: readonly Seating[] = [];
 
-type Books = Readonly<{
+export type Books = Readonly<{
   report: HostReport<unknown>;
   holds: readonly WorkloadHold[];
   slots: readonly Slot[];
@@ -58,7 +56,7 @@ export function chargeHost<Facts>(
     slots: slots.filter((slot) => !ignoredSlotTypes.includes(slot.type)),
   };
   const claims = books.holds.filter((hold) => hold.kind === "claim");
-  const moves = books.holds.filter((hold) => hold.kind === "move");
+  const moves = books.holds.filter((hold) => hold.kind === "move").filter(isAhead(slots));
   const ownUse = ownUseOf(report, viewpoint);
   const used = emptyHosts ? nothing : beyond(report.used, ownUse);
   const held = plus(
@@ -86,6 +84,10 @@ export function chargeHost<Facts>(
     ),
   });
 }
+
+/** A slot that has reached the target of its move holds that room itself. */
+const isAhead = (slots: readonly Slot[]) => (move: Move) =>
+  move.subject !== "slot" || !slots.some(({ id }) => id === move.workloadId);
 
 /** A move's cells are a guess, which gives way to its claim's and then to the host's word. */
 function unseated(
@@ -156,21 +158,25 @@ function heldInSlots(books: Books, viewpoint: Viewpoint, ownUse: Amounts): Amoun
   return held;
 }
 
-/** By slot: what is not charged elsewhere yet, and what occupants still to come will take. */
+/**
+ * By slot: what is not charged elsewhere yet, and what occupants still to come will take. By
+ * workload: the part of it that slots have covered.
+ */
 export function fillSlots({ report, holds, slots }: Books, viewpoint: Viewpoint, ownUse = nothing) {
   const unused = new Map(slots.map((slot) => [slot.id, slot.size]));
   const awaited = new Map<string, Amounts>();
-  if (viewpoint.emptyHosts) return { unused, awaited };
+  const covered = new Map<string, Amounts>();
+  const filling = { unused, awaited, covered };
+  if (viewpoint.emptyHosts || slots.length === 0) return filling;
 
   const draw = (slotId: string, size: Amounts) =>
     unused.set(slotId, beyond(unused.get(slotId) ?? nothing, size));
   const claimed = new Set(holds.filter((it) => it.kind !== "tenancy").map((it) => it.workloadId));
-  const counted = new Set<string>();
 
   for (const slot of slots) {
     if (slot.hosts.length > 1) continue;
     for (const { id, size, confirmed } of slot.occupants) {
-      counted.add(id);
+      covered.set(id, size);
       // The viewer's use was taken off the host, so the slot covers that part again.
       if (id === viewpoint.workload?.id) draw(slot.id, confirmed ? beyond(size, ownUse) : nothing);
       else if (confirmed || claimed.has(id) || report.workloads.has(id)) draw(slot.id, size);
@@ -178,28 +184,13 @@ export function fillSlots({ report, holds, slots }: Books, viewpoint: Viewpoint,
     }
   }
 
-  const draws = drawsOf({ report, holds, slots }, counted);
-  if (draws.length === 0) return { unused, awaited };
+  const counted = new Set([...covered.keys(), viewpoint.workload?.id]);
+  const draws = drawsOf(report, holds, slots, counted);
+  if (draws.length === 0) return filling;
   const promised = (id: string) => within(unused.get(id) ?? nothing, awaited.get(id) ?? nothing);
   const vacant = new Map([...unused].map(([id, left]) => [id, minus(left, promised(id))]));
-  for (const [id, left] of afterDraws(vacant, draws)) unused.set(id, plus(left, promised(id)));
-  return { unused, awaited };
-}
-
-/** What the holds take from their slots, but for the workloads that are `counted` already. */
-function drawsOf({ report, holds, slots }: Books, counted: Set<string>): Draw[] {
-  const standby = new Set(slots.filter((slot) => slot.standby).map((slot) => slot.id));
-  const drawing = holds.filter((hold) => hold.slots.length > 0);
-  // A fixed order, so that the result does not depend on the order of events.
-  drawing.sort((a, b) => compareText(a.workloadId, b.workloadId) || compareText(a.kind, b.kind));
-  return drawing.flatMap(({ kind, workloadId, size, slots: slotIds }) => {
-    if (counted.has(workloadId)) return [];
-    if (kind === "tenancy" && !report.workloads.has(workloadId)) return [];
-    counted.add(workloadId);
-    if (kind !== "tenancy") return { size, slots: slotIds };
-    const use = report.workloads.get(workloadId) ?? size;
-    // Pinned CPUs are reported under another name than the slot and the claim have for them.
-    const isPinned = amountOf(use, dedicatedCpu) > 0;
-    return { size: isPinned ? size : use, slots: slotIds.filter((id) => !standby.has(id)) };
-  });
+  const { left, taken } = afterDraws(vacant, draws);
+  for (const [id, rest] of left) unused.set(id, plus(rest, promised(id)));
+  for (const [id, amounts] of taken) covered.set(id, amounts);
+  return filling;
 }

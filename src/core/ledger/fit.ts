@@ -30,7 +30,8 @@ export const fitReasons: Reasons = {
 export type Fit = Pick<Claim, "charge" | "cells"> &
   Readonly<{ kind: "fit"; caveat: Unchecked | undefined }>;
 
-type Demand = Pick<Workload, "resources" | "storage" | "cells" | "vetted">;
+type Demand = Pick<Workload, "resources" | "storage" | "cells" | "vetted"> &
+  Readonly<{ reservation?: string | undefined }>;
 
 /**
  * The one test of room: totals, cells and page pools. With `copies`, the totals must take
@@ -76,7 +77,8 @@ function fittingKnown(demand: Demand, copies: number): (host: Host) => Fit | Rej
   }
   const { cpu: _cpu, memory: _memory, ...unbound } = demand.resources;
   const attempt = (host: Host, cells: readonly GuestCell[]): Fit | Rejection => {
-    const isLeftToCaller = demand.vetted && host.isFromCaller;
+    // The workload that a reservation is for will be seated by the caller too.
+    const isLeftToCaller = (demand.vetted || demand.reservation) && host.isFromCaller;
     const fit = isLeftToCaller ? onTotals(host, demand) : fitCells(host, cells, demand.vetted);
     if (fit.kind !== "fit") return graver(fit, totalsTest(unbound, copies)(host)) ?? fit;
     const charge = plus(fit.charge, unbound);

@@ -10,6 +10,8 @@ const placement = z.object({
   groupId: z.string().optional(),
   /** The slots that it draws on, in that order. */
   slots: z.array(z.string()).readonly(),
+  /** Set if it draws on the zone holds of this account. */
+  account: z.string().optional(),
 });
 
 const seated = placement.extend({
@@ -127,6 +129,8 @@ export type Slot = Readonly<{
   size: Amounts;
   /** A workload that carries one of these may use the slot. With none, it blocks everyone. */
   keys: readonly string[];
+  /** Whatever runs on its host with this key uses it, no matter who placed it there, or when. */
+  absorbs?: string | undefined;
   occupants: readonly Occupant[];
   /** The slot stands by for the next one as soon as a workload has landed in it. */
   standby: boolean;
@@ -135,3 +139,11 @@ export type Slot = Readonly<{
   startsAt: number;
   endsAt: number;
 }>;
+
+/** Room reserved in a zone, on no particular host. All that its account runs there uses it. */
+export type ZoneHold = Pick<Slot, "id" | "type" | "size" | "startsAt" | "endsAt"> &
+  Readonly<{
+    zone: string;
+    /** The key that opens it. */
+    account: string;
+  }>;

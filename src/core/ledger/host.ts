@@ -40,6 +40,9 @@ type Identity<Facts> = Readonly<{
   facts: Facts;
 }>;
 
+/** Whose a running workload is: the keys that it carries, and that of its zone holds. */
+export type Owner = Readonly<{ account: string; keys: readonly string[] }>;
+
 /** What a resource says about a host. */
 export type HostReport<Facts> = Identity<Facts> &
   Extent &
@@ -47,6 +50,8 @@ export type HostReport<Facts> = Identity<Facts> &
     cells: readonly (Extent & Readonly<{ id: number }>)[];
     /** For the workloads whose host says so: their use by cell id. */
     seats?: ReadonlyMap<string, ReadonlyMap<number, Amounts>> | undefined;
+    /** For the workloads whose owner is known. */
+    owners?: ReadonlyMap<string, Owner> | undefined;
   }>;
 
 /** A report with every hold folded in. It never changes: the ledger replaces it. */

@@ -1,13 +1,15 @@
 import { MultiMap } from "../multimap.ts";
-import { amountOf, beyond, dedicatedCpu, nothing } from "./amounts.ts";
+import { type Amounts, amountOf, beyond, dedicatedCpu, nothing, plus } from "./amounts.ts";
 import { chargeHost, countsFor, fillSlots, outsider, type Viewpoint } from "./charge.ts";
 import type { Fleet, Member, Vacancy } from "./fleet.ts";
 import { HoldBook } from "./hold-book.ts";
-import type { Claim, Closure, Hold, HoldChanges, Move, Slot, Tenancy } from "./holds.ts";
+import type { Claim, Closure, Hold, HoldChanges, Move, Slot, Tenancy, ZoneHold } from "./holds.ts";
 import type { Host, HostReport } from "./host.ts";
 import { Roster } from "./roster.ts";
 import { SlotBook } from "./slot-book.ts";
 import { Whereabouts } from "./whereabouts.ts";
+import { type Standing, ZoneBook, type ZoneShare } from "./zone-book.ts";
+import { type ZoneTest, zoneShareOf, zoneTest } from "./zone-room.ts";
 
 /** How long a workload may be on no host and keep its group: two hosts never report at once. */
 const absenceGraceMs = 300_000;
@@ -25,8 +27,10 @@ export class Ledger<Facts> {
   #whereabouts = new Whereabouts();
   #holds = new HoldBook();
   #slots = new SlotBook();
+  #zones = new ZoneBook();
   #stale = new Set<string>();
   #silent = new MultiMap<string>();
+  readonly #watchers = new Set<Set<string>>();
   #now: number;
 
   constructor(now: number) {
@@ -41,9 +45,25 @@ export class Ledger<Facts> {
     copy.#whereabouts = this.#whereabouts.fork();
     copy.#holds = this.#holds.fork();
     copy.#slots = this.#slots.fork();
+    copy.#zones = this.#zones.fork();
     copy.#stale = new Set(this.#stale);
     copy.#silent = this.#silent.fork();
     return copy;
+  }
+
+  get now(): number {
+    return this.#now;
+  }
+
+  /** Gives a set that the name of every host is put in as it changes, until `unwatch`. */
+  watch(): Set<string> {
+    const changed = new Set(this.#reports.keys());
+    this.#watchers.add(changed);
+    return changed;
+  }
+
+  unwatch(changed: Set<string>): void {
+    this.#watchers.delete(changed);
   }
 
   get hosts(): readonly Host<Facts>[] {
@@ -103,6 +123,8 @@ export class Ledger<Facts> {
     this.#reports.delete(name);
     this.#stale.delete(name);
     this.#roster.delete(name);
+    this.#zones.setShare(name, undefined);
+    for (const changed of this.#watchers) changed.add(name);
   }
 
   /** A host is stale while any source of its data is silent, whatever its last report says. */
@@ -117,6 +139,20 @@ export class Ledger<Facts> {
 
   deleteSlot(id: string): void {
     this.#recharge(this.#slots.delete(id));
+  }
+
+  putZoneHold(hold: ZoneHold): void {
+    const wasCounting = this.#zones.isCounting;
+    this.#zones.put(hold, this.#now);
+    if (!wasCounting) this.#recharge(this.#reports.keys());
+  }
+
+  deleteZoneHold(id: string): void {
+    this.#zones.delete(id);
+  }
+
+  zoneStandings(): ReadonlyMap<string, Standing> {
+    return this.#zones.standings();
   }
 
   /** Replaces the workload's earlier claim, if it has one. */
@@ -160,6 +196,7 @@ export class Ledger<Facts> {
   advance(now: number): Claim[] {
     this.#now = now;
     this.#recharge(this.#slots.advance(now));
+    this.#zones.advance(now);
     const expired: Claim[] = [];
     for (const claim of this.#holds.claims.values()) {
       if (claim.expiresAt <= now) expired.push(claim);
@@ -194,6 +231,8 @@ export class Ledger<Facts> {
       indexOf: (name) => indexes.get(name),
       membersOf: (groupId, listed) => this.#membersOf(groupId, listed, viewpoint),
       vacanciesFor: (key, host) => this.#vacanciesFor(key, host, viewpoint),
+      zoneTest: (size) => this.#zoneTest(size, viewpoint),
+      accountIn: (zone) => this.#zones.accountIn(zone, viewpoint.keys),
       hostsRunning: (id) => this.#whereabouts.of(id),
       holdsOf: (id) => this.#holds.of(id),
     };
@@ -232,8 +271,8 @@ export class Ledger<Facts> {
     const hosts = only === undefined ? [...matching].flatMap((slot) => slot.hosts) : [only];
     return [...new Set(hosts)].flatMap((host) => {
       const report = this.#reports.get(host);
-      if (!report) return [];
       const slots = this.#slots.on(host);
+      if (!report || !slots.some((slot) => matching.has(slot))) return [];
       const holds = this.#holds.on(host).filter((it) => countsFor(viewpoint, it));
       const { unused, awaited } = fillSlots({ report, holds, slots }, viewpoint);
       const vacant = ({ id }: Slot) =>
@@ -242,6 +281,31 @@ export class Ledger<Facts> {
         .filter((slot) => matching.has(slot))
         .map((slot) => ({ slot, host, vacant: vacant(slot) }));
     });
+  }
+
+  #zoneTest(size: Amounts, viewpoint: Viewpoint): ZoneTest | undefined {
+    const { keys, emptyHosts, ignoredSlotTypes } = viewpoint;
+    if (!this.#zones.isHolding || emptyHosts) return undefined;
+    if (ignoredSlotTypes.some((type) => this.#zones.holdsAny(type))) return undefined;
+    const keyless = { ...viewpoint, keys: [], ignoredSlotTypes: [] };
+    const own = [...this.#hostsAffectedBy(keyless)].flatMap((name) => {
+      const share = this.#zones.shareOf(name);
+      const without = this.#zoneShare(this.#charge(name, keyless), keyless);
+      return share && without ? [[share, without] as const] : [];
+    });
+    const ownSlotsOn = (host: string) => {
+      const vacancies = keys.flatMap((key) => this.#vacanciesFor(key, host, viewpoint));
+      const bySlot = new Map(vacancies.map(({ slot, vacant }) => [slot, vacant]));
+      return [...bySlot.values()].reduce(plus, nothing);
+    };
+    return zoneTest(size, this.#zones.roomFor(keys, own), ownSlotsOn);
+  }
+
+  #zoneShare(host: Host<Facts> | undefined, viewpoint: Viewpoint): ZoneShare | undefined {
+    const report = host && this.#reports.get(host.name);
+    if (!report) return undefined;
+    const holds = this.#holds.on(host.name).filter((it) => countsFor(viewpoint, it));
+    return zoneShareOf(host, { report, holds, slots: this.#slots.on(host.name) }, viewpoint);
   }
 
   #relocate(name: string, workloads: ReadonlyMap<string, unknown> | undefined): void {
@@ -265,10 +329,20 @@ export class Ledger<Facts> {
       .of(workloadId)
       .find((name) => fulfils(claim, this.#reports.get(name)));
     if (host === undefined) return;
-    const { requestId, size, groupId, expiresAt } = claim;
+    const { requestId, size, groupId, account, expiresAt } = claim;
     const slots = host === claim.host ? claim.slots : [];
     this.#end(claim);
-    this.#put({ kind: "tenancy", workloadId, requestId, host, size, groupId, slots, expiresAt });
+    this.#put({
+      kind: "tenancy",
+      workloadId,
+      requestId,
+      host,
+      size,
+      groupId,
+      account,
+      slots,
+      expiresAt,
+    });
   }
 
   #put(hold: Hold): void {
@@ -287,6 +361,8 @@ export class Ledger<Facts> {
       if (!host) continue;
       this.#roster.put(host);
       this.#stale[host.state === "stale" ? "add" : "delete"](name);
+      if (this.#zones.isCounting) this.#zones.setShare(name, this.#zoneShare(host, outsider));
+      for (const changed of this.#watchers) changed.add(name);
     }
   }
 
@@ -301,7 +377,8 @@ export class Ledger<Facts> {
   }
 }
 
-const isLasting = ({ groupId, slots }: Tenancy) => groupId !== undefined || slots.length > 0;
+const isLasting = ({ groupId, account, slots }: Tenancy) =>
+  (groupId ?? account ?? slots[0]) !== undefined;
 
 /** Any host will do, since the caller may fall back on its next choice. */
 function fulfils(claim: Claim, report: HostReport<unknown> | undefined): boolean {

@@ -33,6 +33,7 @@ export function seatingOn(
     groupId: workload.group?.id || undefined,
     slots: chooseSlots(vacancies, workload.resources),
     footprint: footprintOn?.(host.name),
+    account: fleet.accountIn(host.zone),
   };
 }
 

@@ -10,6 +10,8 @@ export class SlotBook {
   #byHost = new MultiMap<Slot>();
   #byKey = new MultiMap<Slot>();
   #byWorkload = new MultiMap<Slot>();
+  /** No slot starts or ends within this time. */
+  #quiet = { startsAt: 0, endsAt: 0 };
 
   fork(): SlotBook {
     const copy = new SlotBook();
@@ -44,6 +46,7 @@ export class SlotBook {
     const before = this.delete(slot.id);
     this.#all.set(slot.id, slot);
     if (Number.isFinite(slot.startsAt) || Number.isFinite(slot.endsAt)) this.#timed.add(slot);
+    this.#expect(slot, now);
     return [...before, ...this.#switch(slot, isActive(slot, now))];
   }
 
@@ -56,7 +59,15 @@ export class SlotBook {
   }
 
   advance(now: number): string[] {
+    if (isActive(this.#quiet, now)) return [];
+    this.#quiet = { startsAt: now, endsAt: Number.POSITIVE_INFINITY };
+    for (const slot of this.#timed) this.#expect(slot, now);
     return [...this.#timed].flatMap((slot) => this.#switch(slot, isActive(slot, now)));
+  }
+
+  #expect({ startsAt, endsAt }: Slot, now: number): void {
+    const ahead = [startsAt, endsAt].filter((time) => time > now);
+    this.#quiet = { startsAt: now, endsAt: Math.min(this.#quiet.endsAt, ...ahead) };
   }
 
   #switch(slot: Slot, active: boolean): readonly string[] {
@@ -71,4 +82,6 @@ export class SlotBook {
   }
 }
 
-const isActive = ({ startsAt, endsAt }: Slot, now: number) => startsAt <= now && now < endsAt;
+export function isActive({ startsAt, endsAt }: Pick<Slot, "startsAt" | "endsAt">, now: number) {
+  return startsAt <= now && now < endsAt;
+}

@@ -121,7 +121,9 @@ const status = z.object({
     .object({
       childTraits: names.describe("The traits of the host's child providers, such as GPUs."),
       servers: z
-        .array(z.object({ id: z.string(), flavor: text, project: text, group: text }))
+        .array(
+          z.object({ id: z.string(), flavor: text, flavorGroup: text, project: text, group: text }),
+        )
         .optional()
         .describe("What Nova says about the instances."),
     })

@@ -63,9 +63,10 @@ export function statusPatch(current: Resource, view: HostView, now: number) {
     aggregates: aggregatesOf(view),
     berth: {
       childTraits: [...new Set(view.children.flatMap(({ traits }) => traits))].sort(),
-      servers: view.guests.flatMap(({ id, server, group }) =>
-        server ? [defined({ id, flavor: server.flavor, project: server.project, group })] : [],
-      ),
+      servers: view.guests.flatMap(({ id, server, group }) => {
+        const { flavor, flavorGroup, project } = server ?? {};
+        return server ? [defined({ id, flavor, flavorGroup, project, group })] : [];
+      }),
     },
     conditions: withConditions(others, [conditionOf(view)], now),
   });

@@ -7,6 +7,7 @@ import type {
   NovaService,
 } from "../../adapters/openstack/nova.ts";
 import type { Inventory, Provider } from "../../adapters/openstack/placement.ts";
+import { flavorGroupOf } from "../../core/domains/vms/slots.ts";
 import { sameJson } from "../../core/json.ts";
 import type { Amounts } from "../../core/ledger/amounts.ts";
 import { MultiMap } from "../../core/multimap.ts";
@@ -32,6 +33,7 @@ export type Server = Readonly<{
   name: string | undefined;
   host: string | undefined;
   flavor: string | undefined;
+  flavorGroup: string | undefined;
   project: string;
   isActive: boolean;
   isBusy: boolean;
@@ -162,6 +164,7 @@ export class CloudPicture {
       name: row.instanceName,
       host: row.host,
       flavor: row.flavor?.original_name,
+      flavorGroup: row.flavor && flavorGroupOf({ extraSpecs: row.flavor.extra_specs }),
       project: row.projectId,
       isActive: !["BUILD", "SHUTOFF", "SUSPENDED", "SHELVED", "ERROR"].includes(row.status),
       isBusy: isBusy(row) || row.status === "VERIFY_RESIZE",

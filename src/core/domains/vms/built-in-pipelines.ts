@@ -36,11 +36,23 @@ function rankedBy(name: string, description: string): PipelineSpec {
 
 export const spread = rankedBy("most_free", "Takes the emptiest host first.");
 
-export const builtInPipelines: ReadonlyMap<string, PipelineSpec> = new Map([
-  [
-    "keep-order",
-    { ...common, description: "Ranks as the caller did.", berth: { trustCaller: true } },
+/** The caller knows nothing of reservations, so only they come before its order. */
+const keepOrder: PipelineSpec = {
+  ...common,
+  description: "Ranks as the caller did, after the hosts with a reservation for the VM.",
+  weighers: [
+    { name: "kvm_failover_evacuation", multiplier: 2, params: { defaultHostWeight: 0 } },
+    {
+      name: "kvm_committed_resource_reservation",
+      // The caller has weighed soft groups, and they are not to be outvoted.
+      params: { defaultHostWeight: 0, skipSoftGroups: true },
+    },
   ],
+  berth: { trustCaller: true, callerWeights: "ties" },
+};
+
+export const builtInPipelines: ReadonlyMap<string, PipelineSpec> = new Map([
+  ["keep-order", keepOrder],
   ["pack", rankedBy("best_fit", "Fills the fullest host that fits.")],
   ["spread", spread],
 ]);

@@ -89,7 +89,10 @@ export const vmDomain: Domain<VmTerms> = {
   builtIns: builtInPipelines,
   workload: vm,
   blankFacts,
-  guardsFor: (vm) => (isInternal(vm) ? [] : guards),
+  guardsFor(vm) {
+    if (vm.reservation) return [correctZone, ...guards];
+    return isInternal(vm) ? [] : guards;
+  },
   isUrgent: ({ intent }) => intent === "evacuate",
   keysOf: slotKeysOf,
   matchesWorkload: ({ value }, { flavor, vmware }) =>

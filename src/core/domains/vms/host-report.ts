@@ -23,6 +23,7 @@ import { statusOwnerAnnotation } from "../../resources/kind.ts";
 import { shared, sharedSet } from "../../shared.ts";
 import { indexFacts, listFacts, traitsOf } from "./host-facts.ts";
 import { novaRatiosOf } from "./overcommit-mappings.ts";
+import { ownerOf } from "./slots.ts";
 import type { VmHostFacts } from "./vm.ts";
 
 const sharedAmounts = shared(withPlainPoolNames);
@@ -63,6 +64,7 @@ export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
     ...extentOf(withPoolsOfCells(status, cells), spec?.overcommit ?? {}),
     cells,
     seats: seatsOf(status),
+    owners: ownersOf(status),
     isFromCaller: metadata.annotations?.[statusOwnerAnnotation] === inventoryOwner,
   };
 }
@@ -92,6 +94,15 @@ function seatsOf({ instances = [] }: Status): HostReport<unknown>["seats"] {
     berth?.cells ? [[id, sharedSeats(berth.cells)] as const] : [],
   );
   return seated.length > 0 ? new Map(seated) : undefined;
+}
+
+const sharedOwner = shared(ownerOf);
+
+function ownersOf({ berth }: Status): HostReport<unknown>["owners"] {
+  const owned = (berth?.servers ?? []).flatMap(({ id, project, flavor, flavorGroup }) =>
+    project ? [[id, sharedOwner({ project, flavor, flavorGroup })] as const] : [],
+  );
+  return owned.length > 0 ? new Map(owned) : undefined;
 }
 
 function stateOf(status: Status): HostState {

@@ -45,6 +45,8 @@ export const vm = workload.extend({
   forbiddenAggregates: names,
   domainName: z.string().optional(),
   resourceGroup: z.string().optional(),
+  /** Set if it is no VM, but stands for this Reservation while Berth finds it a host. */
+  reservation: z.string().optional(),
   pciDevices: z.int(),
   vmware: z.boolean(),
 });

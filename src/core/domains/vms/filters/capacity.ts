@@ -2,6 +2,7 @@ import { z } from "zod";
 import { amountOf } from "../../../ledger/amounts.ts";
 import { fitReasons, fitting } from "../../../ledger/fit.ts";
 import { never, pass } from "../../../ledger/verdict.ts";
+import { zoneReasons } from "../../../ledger/zone-room.ts";
 import { reservationType } from "../../../resources/reservation.ts";
 import { copiesNeeded } from "../groups.ts";
 import { overridesIn } from "../resource-classes.ts";
@@ -16,7 +17,11 @@ export const enoughCapacity = defineFilter({
     ignoredReservationTypes: z.array(reservationType).default([]),
   }),
   withoutData: "drop",
-  reasons: { ...fitReasons, "no-size": "cannot be judged: the VM asks for no {resource}" },
+  reasons: {
+    ...fitReasons,
+    ...zoneReasons,
+    "no-size": "cannot be judged: the VM asks for no {resource}",
+  },
   accounting: (params) => ({
     lockSlots: params.lockReserved,
     emptyHosts: params.ignoreAllocations,
@@ -35,9 +40,11 @@ export const enoughCapacity = defineFilter({
     if (copies > 1) note(`the affinity group needs room for ${copies} such VMs on one host`);
     if (vm.pciDevices > 0) note("PCI devices were not checked");
     const fitOn = fitting(vm, copies);
+    const zoneLacks = fleet.zoneTest(vm.resources);
     return (host) => {
       const fit = fitOn(host);
-      return fit.kind === "fit" ? (fit.caveat ?? pass) : fit;
+      if (fit.kind !== "fit") return fit;
+      return zoneLacks?.(host, fit.charge) ?? fit.caveat ?? pass;
     };
   },
 });

@@ -3,10 +3,14 @@ import { spread } from "../built-in-pipelines.ts";
 import { vmDomain } from "../domain.ts";
 import { liveMigratable } from "../filters/live-migration.ts";
 import type { VmTerms } from "../vm.ts";
+import { committedReservation, failoverEvacuation } from "../weighers/reservations.ts";
 
 const filters = [...(spread.filters ?? []), { name: liveMigratable.name }];
 
 export const basicMovePipeline = compilePipeline("spread", { ...spread, filters }, vmDomain);
+
+/** These tell only the hosts with a reservation from the rest. */
+const steering = new Set([committedReservation.name, failoverEvacuation.name]);
 
 /**
  * A pipeline may leave zones, traits and ranking to its caller. A plan has no caller, so it adds
@@ -19,7 +23,7 @@ export function forMoves(pipeline: Pipeline<VmTerms>): Pipeline<VmTerms> {
   const missing = basicMovePipeline.filters
     .filter(({ name }) => !always.includes(name))
     .map((stage) => ({ ...stage, label: `${stage.label} (plan)` }));
-  const ranks = pipeline.weighers.some(({ scope }) => !scope.sandbox);
+  const ranks = pipeline.weighers.some(({ name, scope }) => !scope.sandbox && !steering.has(name));
   return {
     ...pipeline,
     filters: [...pipeline.filters, ...missing],

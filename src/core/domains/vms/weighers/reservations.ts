@@ -31,6 +31,7 @@ export const failoverEvacuation = defineWeigher({
   prepare({ failoverHostWeight, defaultHostWeight }, { id, intent }, { fleet }) {
     if (intent !== "evacuate") return undefined;
     const hosts = countByHost(standing(fleet, evacuationKey(id)));
+    if (hosts.size === 0 && defaultHostWeight === 0) return undefined;
     return ({ name }) => (hosts.has(name) ? failoverHostWeight : defaultHostWeight);
   },
 });
@@ -67,9 +68,11 @@ export const committedReservation = defineWeigher({
   params: z.strictObject({
     reservationHostWeight: z.number().default(1),
     defaultHostWeight: z.number().default(0.1),
+    skipSoftGroups: z.boolean().default(false),
   }),
-  prepare({ reservationHostWeight, defaultHostWeight }, vm, { fleet }) {
-    if (vm.intent === "reserve_for_failover") return undefined;
+  prepare({ reservationHostWeight, defaultHostWeight, skipSoftGroups }, vm, { fleet }) {
+    if (vm.intent === "reserve_for_failover" || vm.reservation) return undefined;
+    if (skipSoftGroups && vm.group?.policy.startsWith("soft-")) return undefined;
     const group = vm.resourceGroup ?? flavorGroupOf(vm);
     const needBytes = amountOf(vm.resources, "memory");
     const hosts = countByHost(
@@ -77,7 +80,8 @@ export const committedReservation = defineWeigher({
         .flatMap((key) => standing(fleet, key))
         .filter(({ vacant }) => amountOf(vacant, "memory") >= needBytes),
     );
-    if (hosts.size === 0) return group ? () => defaultHostWeight : undefined;
+    if (hosts.size === 0)
+      return group && defaultHostWeight !== 0 ? () => defaultHostWeight : undefined;
     return ({ name }) => (hosts.has(name) ? reservationHostWeight : defaultHostWeight);
   },
 });
