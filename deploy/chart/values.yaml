@@ -50,6 +50,8 @@ controllers:
   descheduler: false
   # Syncs the Datasources, and writes their status.
   datasources: false
+  # Places Reservations, and with config.limes makes them. Leave it off while Cortex does either.
+  reservations: false
 
 datasources:
   # The Secrets that Datasources may use, each as {name, namespace}. No other is readable.

@@ -12,6 +12,7 @@ import { assembleKnowledge } from "./knowledge.ts";
 import { assembleMaintenance } from "./maintenance.ts";
 import { assembleMoves } from "./moves.ts";
 import { assemblePods } from "./pods.ts";
+import { assembleReservations } from "./reservations.ts";
 import { controllerNames } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
 import { assembleStorage } from "./storage.ts";
@@ -23,7 +24,8 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const shadow = assembleShadow(site);
   const vms = assembleVms(site, domains.vms, shadow, knowledge.extracted);
   const storage = assembleStorage(site, domains, knowledge, shadow);
-  const features: Assembly[] = [vms, ...storage, shadow ?? {}, knowledge];
+  const reservations = assembleReservations(site, vms);
+  const features: Assembly[] = [vms, reservations, ...storage, shadow ?? {}, knowledge];
   const pods = assemblePods(site, domains.pods);
   if (pods) features.push(pods);
   const maintenance = assembleMaintenance(site, vms);
@@ -44,7 +46,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
       ...decisionRoutes(journal, schedulers, vms.reconstructor),
       statusRoute({
         ...about,
-        feeds: [...feeds, ...ownFeeds, vms.inventory, ...storage.map((it) => it.pools)],
+        feeds: [...feeds, ...ownFeeds, vms.inventory, reservations.limes, ...storage.map((it) => it.pools)],
         schedulers,
       }),
     ],

@@ -13,6 +13,7 @@ import { explainCommand } from "../features/placement/explain-command.ts";
 import { placeCommand } from "../features/placement/place-command.ts";
 import { releaseCommand } from "../features/placement/release-command.ts";
 import { statusCommand } from "../features/placement/status-command.ts";
+import { reserveCommand } from "../features/reservations/reserve-command.ts";
 import { applyCommand } from "../features/resources/apply-command.ts";
 import { deleteCommand, getCommand } from "../features/resources/object-commands.ts";
 import { shadowReportCommand } from "../features/shadow/report-command.ts";
@@ -40,6 +41,7 @@ for (const command of [
   crdsCommand(),
   placeCommand(),
   releaseCommand(),
+  reserveCommand(),
   explainCommand(),
   statusCommand(),
   rebalanceCommand(),

@@ -54,6 +54,7 @@ export const controllerNames = [
   "histories",
   "overcommit",
   "inventory",
+  "reservations",
   "datasources",
   "moves",
   "pods",
@@ -194,6 +195,17 @@ export const settingsSchema = z.strictObject({
     "how old a pool's figures may get before it is stale",
     numeric(z.number().min(1).max(31_536_000)).prefault(1800),
   ),
+  limes: setting("--limes", "reserve the commitments that the cloud's Limes has", toggle()),
+  limesSeconds: setting(
+    "--limes-seconds <n>",
+    "how long after one read of Limes the next begins",
+    numeric(z.number().min(0.1).max(86_400)).prefault(300),
+  ),
+  reservationPipeline: setting(
+    "--reservation-pipeline <name>",
+    "chooses the hosts of reservations",
+    text.prefault("pack"),
+  ),
   tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
   schedulerAllow: setting(
     "--scheduler-allow <cidr>",
@@ -295,6 +307,11 @@ export function clashIn(settings: Settings): string | undefined {
   }
   if (settings.poolStaleSeconds < settings.poolPollSeconds * 2) {
     return "--pool-stale-seconds must be at least twice --pool-poll-seconds";
+  }
+  if (settings.limes && !settings.cloud) return "--limes needs --cloud";
+  const onlyLooks = observe || settings.shadow || settings.compareUrl;
+  if (settings.limes && (onlyLooks || settings.disable.includes("reservations"))) {
+    return "--limes needs the reservations controller, which is off with --observe and in shadow mode";
   }
   if (webhookCertDir && !webhookListen) return "--webhook-cert-dir needs --webhook-listen";
   if (!webhookListen || webhookCertDir || (hasCluster && !observe)) return undefined;

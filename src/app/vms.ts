@@ -11,6 +11,7 @@ import type { Consumer, Feed } from "../runtime/mirror.ts";
 import { Appraiser } from "../runtime/moves/appraiser.ts";
 import { Evictions } from "../runtime/moves/evictions.ts";
 import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
+import { ReservationBook } from "../runtime/scheduler/reservation-book.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { vmFeeds } from "../runtime/scheduler/vm-feeds.ts";
 import type { Assembly, Site } from "./assembly.ts";
@@ -61,7 +62,13 @@ export function assembleVms(
     evictions.notice(name, hypervisor);
     for (const consume of hypervisorConsumers) consume(name, hypervisor);
   }
-  const feeds: Feed[] = vmFeeds(store, ledger, { knowledge, agents, onHypervisor }, log);
+  const reservations = new ReservationBook(ledger);
+  const feeds: Feed[] = vmFeeds(
+    store,
+    ledger,
+    { knowledge, agents, reservations, onHypervisor },
+    log,
+  );
 
   const readCall = novaReader(scheduler, settings);
   const assembly: Assembly = {
@@ -83,6 +90,7 @@ export function assembleVms(
   return {
     ...assembly,
     scheduler,
+    reservations,
     inventory,
     reconstructor,
     appraiser,

@@ -3,6 +3,7 @@ import { afterAll, expect, test } from "vitest";
 import {
   berth,
   cleanUp,
+  eventually,
   launch,
   program,
   run,
@@ -59,6 +60,10 @@ test("the example requests, reservation and plugin do what their comments say", 
   expect((await berth(["validate", "-f", "examples/plugins", ...plugin])).code).toBe(0);
   const server = await startBerth({ args: plugin });
   await server.cli(["apply", "-f", "examples", "-f", "examples/plugins"]);
+  await eventually(async () => {
+    const { stdout } = await server.cli(["get", "reservations"]);
+    expect(stdout).toMatch(/research-memory .* 32Gi .* True.*shop-1 .* node-2 .* True/s);
+  });
   for (const [file, hosts] of [
     ["placement.yaml", ["node-3"]],
     ["nova.json", ["node-2", "node-1"]],

@@ -35,6 +35,7 @@ overcommit: {{ and $writes .Values.controllers.overcommit }}
 maintenance: {{ and $writes .Values.controllers.maintenance }}
 moves: {{ and $writes .Values.controllers.moves }}
 descheduler: {{ and $writes .Values.controllers.descheduler }}
+reservations: {{ and $writes .Values.controllers.reservations }}
 datasources: {{ and $writes .Values.controllers.datasources }}
 pods: {{ and $writes .Values.controllers.pods }}
 histories: {{ and $writes (ne .Values.history.mode "none") }}

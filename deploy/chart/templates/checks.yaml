@@ -33,6 +33,9 @@
 {{- if and .controllers.descheduler (not .controllers.moves) }}
 {{- fail "controllers.descheduler needs controllers.moves, which takes up its Deschedulings" }}
 {{- end }}
+{{- if and .config.limes (not .controllers.reservations) }}
+{{- fail "config.limes needs controllers.reservations" }}
+{{- end }}
 {{- $owned := dict "journal" "journal.postgres.secretName" "observe" "observe" "history" "history.mode" "historySeconds" "history.keepSeconds" "disable" "controllers" "leaseSeconds" "leaseSeconds" "metricsPrefix" "metrics.prefix" }}
 {{- range $key, $value := $owned }}
 {{- if hasKey $.Values.config $key }}

@@ -107,6 +107,9 @@ spec:
             {{- if not $on.descheduler }}
             - --disable=descheduler
             {{- end }}
+            {{- if not $on.reservations }}
+            - --disable=reservations
+            {{- end }}
             {{- if not $on.datasources }}
             - --disable=datasources
             {{- end }}

@@ -56,6 +56,14 @@ rules:
     resources: [hypervisors/status]
     verbs: [patch]
   {{- end }}
+  {{- if $on.reservations }}
+  - apiGroups: [cortex.cloud]
+    resources: [reservations]
+    verbs: [patch{{ if .Values.config.limes }}, create, delete{{ end }}]
+  - apiGroups: [cortex.cloud]
+    resources: [reservations/status]
+    verbs: [patch]
+  {{- end }}
   {{- if $on.datasources }}
   - apiGroups: [cortex.cloud]
     resources: [datasources, knowledges]

@@ -151,7 +151,7 @@ export class Ledger<Facts> {
     this.#zones.delete(id);
   }
 
-  zoneStandings(): ReadonlyMap<string, Standing> {
+  zoneStandings(): Map<string, Standing> {
     return this.#zones.standings();
   }
 

@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { type Amounts, isPool } from "../ledger/amounts.ts";
 import { quote } from "../problems.ts";
-import { parseQuantity } from "../quantity.ts";
+import { formatQuantity, parseQuantity } from "../quantity.ts";
 
 const notQuantity = ({ input }: { input?: unknown }) =>
   input === undefined
@@ -21,6 +22,16 @@ export const resourceName = z
   .regex(/^[A-Za-z0-9][\w./-]{0,252}$/, "must be a resource name such as cpu or example.com/gpu");
 
 export const quantities = z.record(resourceName, quantity);
+
+/** Amounts as a resource has them: `8` CPUs, `32Gi` of memory. */
+export function asQuantities(amounts: Amounts): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(amounts).map(([resource, amount]) => [
+      resource,
+      resource === "memory" || isPool(resource) ? formatQuantity(amount) : `${amount}`,
+    ]),
+  );
+}
 
 /** Quantities that Kubernetes has checked, left as text: a CPU's may be a fraction. */
 export const resourceList = z.record(z.string(), z.union([z.string(), z.number()]));

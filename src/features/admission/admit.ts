@@ -13,10 +13,13 @@ import { knowledgeKind } from "../../core/resources/knowledge.ts";
 import { maintenanceConfigKind } from "../../core/resources/maintenance-config.ts";
 import { nodeMaintenanceKind } from "../../core/resources/node-maintenance.ts";
 import { pipelineKind } from "../../core/resources/pipeline.ts";
+import { reservationKind } from "../../core/resources/reservation.ts";
 import { secretKind } from "../../core/resources/secret.ts";
+import { fromComputeReservation, isComputeReservation } from "./compute-reservation.ts";
 import { reviewHypervisor } from "./hypervisor-rules.ts";
 import { reviewMaintenance, reviewMaintenanceConfig } from "./maintenance-rules.ts";
 import { type Offering, type Review, reviewPipeline } from "./pipeline-rules.ts";
+import { reviewReservation } from "./reservation-rules.ts";
 import { unknownFields } from "./unknown-fields.ts";
 
 const typed = z.object({ apiVersion: z.string(), kind: z.string() });
@@ -25,11 +28,15 @@ const refusal = (...problems: Problem[]): Admission => ({ ok: false, problems, w
 
 /** The one judge of resources, for the API and for `validate`. It keeps nothing between calls. */
 export function admission(domains: readonly Offering[]): Admit {
-  return (input) => {
+  return function admit(input): Admission {
     const document = withoutNulls(input);
     if (!isObject(document)) {
       const got = typeof input === "string" ? "plain text" : quote(input);
       return refusal(problemAt([], `must be an object with apiVersion and kind, not ${got}`));
+    }
+    if (isComputeReservation(document)) {
+      const converted = fromComputeReservation(document);
+      return converted.ok ? admit(converted.value) : refusal(...converted.problems);
     }
     const type = check(typed, document);
     if (!type.ok) return refusal(...type.problems);
@@ -42,6 +49,7 @@ export function admission(domains: readonly Offering[]): Admit {
     const reviews = [reviewShape(kind, document)];
     if (kind === pipelineKind) reviews.push(reviewPipeline(document, domains));
     if (kind === hypervisorKind) reviews.push(reviewHypervisor(document));
+    if (kind === reservationKind) reviews.push(reviewReservation(document));
     if (kind === datasourceKind) reviews.push(reviewDatasource(document));
     if (kind === knowledgeKind) reviews.push(reviewKnowledge(document));
     if (kind === nodeMaintenanceKind) reviews.push(reviewMaintenance(document));

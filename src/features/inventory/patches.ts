@@ -3,8 +3,13 @@ import { inLedgerTerms } from "../../core/domains/vms/resource-classes.ts";
 import { type JsonObject, mergePatch, replacementPatch, sameJson } from "../../core/json.ts";
 import { type Amounts, mapAmounts, nothing, plus } from "../../core/ledger/amounts.ts";
 import { parse } from "../../core/problems.ts";
-import { formatQuantity, timesRatio } from "../../core/quantity.ts";
-import { type Condition, condition, withConditions } from "../../core/resources/fields.ts";
+import { timesRatio } from "../../core/quantity.ts";
+import {
+  asQuantities,
+  type Condition,
+  condition,
+  withConditions,
+} from "../../core/resources/fields.ts";
 import {
   inventoryOwner,
   novaAnnotations,
@@ -85,14 +90,6 @@ export function unlinkingPatches(current: Resource) {
 
 const defined = (fields: JsonObject) =>
   Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
-
-const asQuantities = (amounts: Amounts) =>
-  Object.fromEntries(
-    Object.entries(amounts).map(([resource, amount]) => [
-      resource,
-      resource === "memory" ? formatQuantity(amount) : `${amount}`,
-    ]),
-  );
 
 function figuresPatch(status: JsonObject, view: HostView, setRatios: Amounts): JsonObject {
   const { physical, effective } = roomOf(view, setRatios);

@@ -107,8 +107,9 @@ function shadowOf({ source, choice, findings }: ShadowRecord): string {
   return why ? `${chose}, which Berth would have vetoed: ${why}` : `${chose}, and that stands`;
 }
 
-function claimOf({ claim, claimIsOpen, mode, outcome }: Explained): string {
+function claimOf({ claim, claimIsOpen, mode, outcome, workload }: Explained): string {
   if (!claim) {
+    if (workload.reservation && outcome === "placed") return "none: the Reservation holds the room";
     if (mode === "preview") return "none: this was a dry run";
     if (mode === "probe") return "none: this kind of request takes no room";
     return outcome === "placed" ? "none: Berth has no figures for that host" : "none";

@@ -1,17 +1,24 @@
-import { type Command, InvalidArgumentError } from "commander";
+import type { Command } from "commander";
 import type { ApiClient } from "../../adapters/kubernetes/client.ts";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { describeProblem, type Problem, pathOf } from "../../core/problems.ts";
-import { collect, exitCodes, Refusal, show, UsageError } from "../../runtime/cli/command.ts";
+import {
+  collect,
+  exitCodes,
+  type Pair,
+  pairs,
+  Refusal,
+  show,
+  UsageError,
+  wholeNumber,
+} from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { readSource } from "../../runtime/cli/manifests.ts";
 import { parseDocuments } from "../../runtime/yaml.ts";
 import { account } from "./account.ts";
 import { fetchExplained } from "./explain-command.ts";
 import { decisionHeader, schedulerAnswer } from "./formats.ts";
-
-type Pair = readonly [key: string, value: string];
 
 type Options = ClientOptions &
   Partial<
@@ -25,17 +32,6 @@ type Options = ClientOptions &
 
 /** A body, and how to point at the flag or line that one of its fields came from. */
 type Source = Readonly<{ body: JsonObject; describe(problem: Problem): string }>;
-
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
-  return Number(text);
-}
-
-function pairs(text: string, earlier: readonly Pair[] = []): Pair[] {
-  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (!key || value === undefined) throw new InvalidArgumentError("Write it as NAME=VALUE.");
-  return [...earlier, [key, value]];
-}
 
 export function placeCommand(): Command {
   return clientCommand(

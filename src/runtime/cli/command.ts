@@ -1,4 +1,4 @@
-import { Command, Option } from "commander";
+import { Command, InvalidArgumentError, Option } from "commander";
 import { stringify as toYaml } from "yaml";
 import { type Line, print } from "./terminal.ts";
 
@@ -32,6 +32,19 @@ export function newCommand(name: string, summary: string, ...examples: string[])
 
 /** For an option that may be given several times. */
 export const collect = (value: string, earlier: readonly string[] = []) => [...earlier, value];
+
+export type Pair = readonly [key: string, value: string];
+
+export function wholeNumber(text: string): number {
+  if (!/^[1-9]\d{0,8}$/.test(text)) throw new InvalidArgumentError("Give a whole number above 0.");
+  return Number(text);
+}
+
+export function pairs(text: string, earlier: readonly Pair[] = []): Pair[] {
+  const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (!key || value === undefined) throw new InvalidArgumentError("Write it as NAME=VALUE.");
+  return [...earlier, [key, value]];
+}
 
 export function show(
   { output }: OutputOptions,

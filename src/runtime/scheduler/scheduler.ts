@@ -196,6 +196,14 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
     return { decision, refusals };
   }
 
+  /** Journals a rehearsal that its caller has acted on, by a hold of its own. */
+  async record({ decision, refusals }: ReturnType<Scheduler<T>["rehearse"]>): Promise<void> {
+    this.assertReady();
+    const recorded: Decision = { ...decision, id: timeOrderedId(), mode: "claim" };
+    await this.#commit({ decision: recorded, refusals });
+    this.emit("decided", recorded, { events: [], wantsHistory: false });
+  }
+
   async release(workloadId: string): Promise<Claim | undefined> {
     this.assertReady();
     const claim = this.ledger.release(workloadId);

@@ -1,7 +1,6 @@
 import type { Store } from "../../adapters/store/store.ts";
 import { hostReportOf } from "../../core/domains/vms/host-report.ts";
 import type { VmKnowledgeBase } from "../../core/domains/vms/knowledge.ts";
-import { slotOf } from "../../core/domains/vms/slots.ts";
 import type { VmHostFacts } from "../../core/domains/vms/vm.ts";
 import type { HostReport } from "../../core/ledger/host.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
@@ -13,10 +12,12 @@ import { reservationKind } from "../../core/resources/reservation.ts";
 import type { Log } from "../log.ts";
 import { type Consumer, type Feed, Mirror } from "../mirror.ts";
 import type { AgentRoll } from "./agent-roll.ts";
+import type { ReservationBook } from "./reservation-book.ts";
 
 type Listeners = Readonly<{
   knowledge: VmKnowledgeBase;
   agents: AgentRoll;
+  reservations: ReservationBook;
   onHypervisor(name: string, hypervisor: Hypervisor | undefined): void;
 }>;
 
@@ -43,7 +44,7 @@ function byHostName<Facts>(ledger: Ledger<Facts>) {
 export function vmFeeds(
   store: Store,
   ledger: Ledger<VmHostFacts>,
-  { knowledge, agents, onHypervisor }: Listeners,
+  { knowledge, agents, reservations, onHypervisor }: Listeners,
   log: Log,
 ): Feed[] {
   const feed = <T>(kind: Kind<T>, consume: Consumer<T>) =>
@@ -57,11 +58,7 @@ export function vmFeeds(
       agents.enrol(name, hasAgent ? report?.name : undefined);
       onHypervisor(name, hypervisor);
     }),
-    feed(reservationKind, (name, reservation) => {
-      const slot = reservation && slotOf(reservation);
-      if (slot) ledger.putSlot(slot);
-      else ledger.deleteSlot(name);
-    }),
+    feed(reservationKind, (name, reservation) => reservations.set(name, reservation)),
     feed(committedResourceKind, (name, commitment) => knowledge.setCommitment(name, commitment)),
     feed(projectQuotaKind, (name, quota) => knowledge.setQuota(name, quota)),
   ];

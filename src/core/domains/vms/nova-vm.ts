@@ -62,17 +62,23 @@ export function vmOf(body: NovaBody, id: string, vetted: boolean): Vm {
 
 /** What Nova asks Placement for. Which of the CPUs are pinned, the guest's cells say. */
 function demandOf({ flavor, is_bfv }: Spec): Pick<Vm, "resources" | "storage"> {
-  const overrides = overridesIn(flavor.extra_specs);
-  const { cpu, [dedicatedCpu]: pinned, memory, [diskClass]: disk, ...others } = overrides;
   const diskGb =
-    disk ?? (is_bfv ? 0 : flavor.root_gb) + flavor.ephemeral_gb + Math.ceil(flavor.swap / 1024);
+    overridesIn(flavor.extra_specs)[diskClass] ??
+    (is_bfv ? 0 : flavor.root_gb) + flavor.ephemeral_gb + Math.ceil(flavor.swap / 1024);
   return {
-    resources: {
-      cpu: (cpu ?? pinned) === undefined ? flavor.vcpus : (cpu ?? 0) + (pinned ?? 0),
-      memory: memory ?? flavor.memory_mb * MiB,
-      ...Object.fromEntries(Object.entries(others).filter(([, amount]) => amount > 0)),
-    },
+    resources: resourcesOf(flavor.vcpus, flavor.memory_mb, flavor.extra_specs),
     storage: diskGb > 0 ? { [diskClass]: diskGb } : undefined,
+  };
+}
+
+/** All that a VM of a flavor takes from its host, but for its disk. */
+export function resourcesOf(vcpus: number, memoryMb: number, extraSpecs: Vm["extraSpecs"]) {
+  const overrides = overridesIn(extraSpecs);
+  const { cpu, [dedicatedCpu]: pinned, memory, [diskClass]: _disk, ...others } = overrides;
+  return {
+    cpu: (cpu ?? pinned) === undefined ? vcpus : (cpu ?? 0) + (pinned ?? 0),
+    memory: memory ?? memoryMb * MiB,
+    ...Object.fromEntries(Object.entries(others).filter(([, amount]) => amount > 0)),
   };
 }
 
