@@ -46,7 +46,13 @@ export function assembleFeatures(site: Site, domains: Domains) {
       ...decisionRoutes(journal, schedulers, vms.reconstructor),
       statusRoute({
         ...about,
-        feeds: [...feeds, ...ownFeeds, vms.inventory, reservations.limes, ...storage.map((it) => it.pools)],
+        feeds: [
+          ...feeds,
+          ...ownFeeds,
+          vms.inventory,
+          reservations.limes,
+          ...storage.map((it) => it.pools),
+        ],
         schedulers,
       }),
     ],

@@ -84,7 +84,7 @@ export class OpenStackDouble {
       "content-type": "application/json",
       ...reply.headers,
     });
-    response.end(JSON.stringify(reply.body));
+    response.end(reply.text ?? JSON.stringify(reply.body));
   }
 
   #answer(call) {

@@ -8,7 +8,7 @@ import type { ReservationBook } from "../../runtime/scheduler/reservation-book.t
 const reasons = new Set([
   ...displacements,
   ...["NoHostsFound", "ZoneShort", "NotStarted", "Expired", "PipelineNotReady"],
-  ...["UnsupportedHypervisorType", "MissingResources", "FlavorUnavailable"],
+  ...["UnsupportedHypervisorType", "MissingResources", "FlavorUnavailable", "WaitingForHost"],
 ]);
 
 function readinessOf({ status }: Reservation): Labels {

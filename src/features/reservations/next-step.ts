@@ -2,18 +2,34 @@ import { whyUnsupported } from "../../core/domains/vms/reserved-vm.ts";
 import { type Amounts, minus, nothing, within } from "../../core/ledger/amounts.ts";
 import { asRequested } from "../../core/ledger/slot-draws.ts";
 import type { Standing } from "../../core/ledger/zone-book.ts";
-import { chargeOf, isSettled, type Reservation, termOf } from "../../core/resources/reservation.ts";
+import {
+  chargeOf,
+  isObserved,
+  isSettled,
+  type Reservation,
+  termOf,
+} from "../../core/resources/reservation.ts";
 import { active, type Outcome, summaryOf } from "./status.ts";
 import type { Trouble } from "./trouble.ts";
 
 /** The host that a slot holds, with what it holds there and why it cannot stay. */
-export type Lodging = Readonly<{ host: string; vacant: Amounts; trouble: Trouble | undefined }>;
+export type Lodging = Readonly<{
+  host: string;
+  vacant: Amounts;
+  trouble?: Trouble | undefined;
+  hasNoFigures?: boolean;
+}>;
 
 export type Step =
   | Readonly<{ kind: "report"; outcome: Outcome }>
   /** It can never be placed, so it gives up any host that it names. */
   | Readonly<{ kind: "fail"; outcome: Outcome }>
   | Readonly<{ kind: "place" }>;
+
+export const waitingForHost = "WaitingForHost";
+
+/** A host that is applied together with its reservation may come second. */
+const newHostMs = 30_000;
 
 const report = (outcome: Outcome): Step => ({ kind: "report", outcome });
 
@@ -27,7 +43,11 @@ export function outsideTerm(reservation: Reservation, now: number): Outcome | un
     : undefined;
 }
 
-export function nextStep(reservation: Reservation, lodging: Lodging | undefined): Step {
+export function nextStep(
+  reservation: Reservation,
+  lodging: Lodging | undefined,
+  now: number,
+): Step {
   const { spec, status } = reservation;
   const size = spec.resources ?? nothing;
   const fail = (reason: string, message: string): Step => ({
@@ -39,6 +59,11 @@ export function nextStep(reservation: Reservation, lodging: Lodging | undefined)
   }
   const unsupported = whyUnsupported(spec.berth?.extraSpecs ?? {});
   if (unsupported) return fail("UnsupportedHypervisorType", unsupported);
+  const isNew = now < Date.parse(reservation.metadata.creationTimestamp ?? "") + newHostMs;
+  if (lodging?.hasNoFigures && isNew && !(isObserved(reservation) && isSettled(reservation))) {
+    const message = `${lodging.host} has yet to report`;
+    return report({ reason: waitingForHost, message, unplaced: size });
+  }
   if (!lodging || lodging.trouble) return { kind: "place" };
   const outcome = standingOn(reservation, lodging);
   // A host that someone else has named must pass the pipeline, unless the owner is there already.

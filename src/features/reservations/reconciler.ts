@@ -30,6 +30,7 @@ import {
   outsideTerm,
   standingInZone,
   standingOn,
+  waitingForHost,
 } from "./next-step.ts";
 import { Occupancy } from "./occupancy.ts";
 import { type Outcome, statusPatch } from "./status.ts";
@@ -130,11 +131,12 @@ export class ReservationReconciler {
     const reservation = await this.#withFlavor(stored);
     if (!reservation) return;
     const lodging = this.#lodgingOf(reservation);
-    const step = nextStep(reservation, lodging);
+    const step = nextStep(reservation, lodging, now);
     if (step.kind === "place") return this.#place(reservation);
     this.#forget(name);
     if (step.kind === "fail")
       return this.#report(await this.#move(reservation, undefined), step.outcome);
+    if (step.outcome.reason === waitingForHost) this.#loop.markAfter(name, retryMs / 12);
     const { host = "", charge = chargeAlone(scheduler.ledger, reservation, host) } = step.outcome;
     await this.#report(await this.#withoutAbsentees(reservation, host), {
       ...step.outcome,
@@ -165,13 +167,9 @@ export class ReservationReconciler {
           isLeaving: book.hostOf(it) !== host,
         }));
     const vacant = vacantIn(reservation);
-    const trouble = troubleOf(
-      { reservation, vacant },
-      host,
-      hostNamed(ledger.view(), host),
-      lodgers,
-    );
-    return { host, vacant, trouble };
+    const record = hostNamed(ledger.view(), host);
+    const trouble = troubleOf({ reservation, vacant }, host, record, lodgers);
+    return { host, vacant, trouble, hasNoFigures: (record?.state ?? "unknown") === "unknown" };
   }
 
   async #place(reservation: Reservation): Promise<void> {
@@ -195,7 +193,7 @@ export class ReservationReconciler {
         await scheduler.amend(({ ledger }) => ledger.endMove(name));
       const vacant = this.#occupancy.vacantIn(name, host) ?? nothing;
       await this.#report(moved, {
-        ...standingOn(moved, { host, vacant, trouble: undefined }),
+        ...standingOn(moved, { host, vacant }),
         charge,
       });
     } finally {
@@ -209,7 +207,11 @@ export class ReservationReconciler {
     const { name, resourceVersion } = reservation.metadata;
     const lodging = this.#lodgingOf(reservation);
     const isCurrent = book.all.get(name)?.metadata.resourceVersion === resourceVersion;
-    if (scheduler.problem || !isCurrent || nextStep(reservation, lodging).kind !== "place") {
+    if (
+      scheduler.problem ||
+      !isCurrent ||
+      nextStep(reservation, lodging, scheduler.ledger.now).kind !== "place"
+    ) {
       return this.#loop.mark(name);
     }
     const began = performance.now();
@@ -317,7 +319,7 @@ export class ReservationReconciler {
       { ...patch, metadata },
       part,
     );
-    await book.written(written);
+    await book.written(written, this.#signal);
     return parse(reservationKind.schema, written);
   }
 }

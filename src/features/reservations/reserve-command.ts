@@ -56,7 +56,7 @@ export function reserveCommand(): Command {
     .option("--zone <zone>", "availability zone")
     .option(
       "--any-host",
-      "hold the amount in the zone as a whole, for all that the project runs there",
+      "hold the amount in the zone as a whole, less all that the project runs there",
     )
     .option("--start <time>", "such as 2030-01-31T12:00:00Z (default: now)")
     .option("--end <time>", "(default: never)")

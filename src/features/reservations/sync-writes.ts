@@ -15,10 +15,16 @@ export class PrunedField extends Error {
 export const isPruned = ({ spec }: Resource) => !(isObject(spec) && spec.berth);
 
 /** Resolves once the book shows the write, so that the next plan starts from it. */
-export async function carryOut(write: Write, store: Store, book: ReservationBook): Promise<void> {
+export async function carryOut(
+  write: Write,
+  store: Store,
+  book: ReservationBook,
+  signal: AbortSignal,
+): Promise<void> {
+  signal.throwIfAborted();
   if (write.kind === "create") {
     const created = await store.create(reservationKind, write.object);
-    if (!isPruned(created)) return book.written(created);
+    if (!isPruned(created)) return book.written(created, signal);
     await store.delete(refOf(reservationKind, created));
     throw new PrunedField();
   }
@@ -29,10 +35,10 @@ export async function carryOut(write: Write, store: Store, book: ReservationBook
     const metadata = { ...mergePatch(write.patch.metadata, {}), resourceVersion };
     const updated = await store.patch(ref, { ...write.patch, metadata });
     if (isPruned(updated)) throw new PrunedField();
-    return book.written(updated);
+    return book.written(updated, signal);
   }
   await store.delete(ref, resourceVersion).catch((error: unknown) => {
     if (!hasReason(error, "NotFound")) throw error;
   });
-  return book.deleted(reservation);
+  return book.deleted(reservation, signal);
 }

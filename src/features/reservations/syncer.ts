@@ -174,8 +174,7 @@ export class CommitmentSyncer {
       for (const kind of ["delete", "update", "create"]) {
         const ofKind = writes.filter((it) => it.kind === kind);
         await mapFew(ofKind, 8, async (write) => {
-          this.#signal.throwIfAborted();
-          await carryOut(write, store, book);
+          await carryOut(write, store, book, this.#signal);
           report.wrote(write.kind);
         });
       }

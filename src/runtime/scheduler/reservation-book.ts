@@ -1,4 +1,5 @@
 import { EventEmitter, once } from "node:events";
+import { Deadline } from "../../adapters/kubernetes/deadline.ts";
 import { type Seat, slotOf, zoneHoldOf } from "../../core/domains/vms/slots.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
 import { MultiMap } from "../../core/multimap.ts";
@@ -63,30 +64,34 @@ export class ReservationBook extends EventEmitter<Events> {
   }
 
   /** Resolves once the watch has brought this write, or whatever came after it. */
-  async written({ metadata }: Resource): Promise<void> {
+  written({ metadata }: Resource, signal: AbortSignal): Promise<void> {
     const { name, resourceVersion, uid } = metadata;
-    const version = () => Number(this.#objects.get(name)?.metadata.resourceVersion);
     let wasThere = false;
-    await this.#until(name, (now) => {
-      wasThere ||= now?.metadata.uid === uid;
-      return version() >= Number(resourceVersion) || (wasThere && !now);
+    return this.#until(name, signal, (now) => {
+      wasThere ||= now?.uid === uid;
+      return now ? Number(now.resourceVersion) >= Number(resourceVersion) : wasThere;
     });
   }
 
   /** Resolves once the watch has brought the deletion of this object, or the mark for it. */
-  deleted({ metadata: { name, uid } }: Reservation): Promise<void> {
-    return this.#until(
-      name,
-      (now) => now?.metadata.uid !== uid || !!now?.metadata.deletionTimestamp,
-    );
+  deleted({ metadata: { name, uid } }: Reservation, signal: AbortSignal): Promise<void> {
+    return this.#until(name, signal, (now) => now?.uid !== uid || !!now?.deletionTimestamp);
   }
 
-  async #until(name: string, isReached: (now: Reservation | undefined) => boolean): Promise<void> {
-    if (isReached(this.#objects.get(name))) return;
-    const signal = AbortSignal.timeout(echoMs);
-    while (!isReached(this.#objects.get(name))) {
-      if (signal.aborted) throw new Error(`the store's watch has not shown the write to ${name}`);
-      await once(this, "changed", { signal }).catch(() => {});
+  async #until(
+    name: string,
+    signal: AbortSignal,
+    isReached: (now: Reservation["metadata"] | undefined) => boolean,
+  ): Promise<void> {
+    const isThere = () => isReached(this.#objects.get(name)?.metadata);
+    if (isThere()) return;
+    const deadline = new Deadline(echoMs, signal);
+    try {
+      while (!isThere()) await once(this, "changed", { signal: deadline.signal });
+    } catch (cause) {
+      throw new Error(`the store's watch has not shown the write to ${name}`, { cause });
+    } finally {
+      deadline.end();
     }
   }
 
