@@ -52,6 +52,8 @@ controllers:
   datasources: false
   # Places Reservations, and with config.limes makes them. Leave it off while Cortex does either.
   reservations: false
+  # Exports the metrics of the KPIs, and writes their status.
+  kpis: false
 
 datasources:
   # The Secrets that Datasources may use, each as {name, namespace}. No other is readable.

@@ -9,6 +9,7 @@ import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { Domains } from "./domains.ts";
 import { assembleKnowledge } from "./knowledge.ts";
+import { assembleKpis } from "./kpis.ts";
 import { assembleMaintenance } from "./maintenance.ts";
 import { assembleMoves } from "./moves.ts";
 import { assemblePods } from "./pods.ts";
@@ -26,6 +27,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const storage = assembleStorage(site, domains, knowledge, shadow);
   const reservations = assembleReservations(site, vms);
   const features: Assembly[] = [vms, reservations, ...storage, shadow ?? {}, knowledge];
+  features.push(assembleKpis(site, knowledge, vms.scheduler.ledger));
   const pods = assemblePods(site, domains.pods);
   if (pods) features.push(pods);
   const maintenance = assembleMaintenance(site, vms);

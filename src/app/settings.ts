@@ -56,6 +56,7 @@ export const controllerNames = [
   "inventory",
   "reservations",
   "datasources",
+  "kpis",
   "moves",
   "pods",
   "maintenance",

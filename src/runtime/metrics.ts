@@ -6,6 +6,9 @@ type Family = Readonly<{ name: string; help: string; labels: readonly string[] }
 
 export const secondsBuckets = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
+/** Gives whole families in the text format, with names that no other has. */
+type Source = (prefix: string) => Promise<string>;
+
 const maxSeries = 1000;
 
 /** One family's series. Callers choose some label values, so the excess is folded into one. */
@@ -37,10 +40,15 @@ class SeriesTable {
 export class Metrics {
   readonly #registry = new Registry();
   readonly #prefix: string;
+  readonly #sources: Source[] = [];
 
   constructor(prefix: string) {
     this.#prefix = prefix;
     collectDefaultMetrics({ register: this.#registry });
+    // Gauges with a counter's name, which promtool refuses. Each is a sum of another gauge.
+    for (const what of ["handles", "requests", "resources"]) {
+      this.#registry.removeSingleMetric(`nodejs_active_${what}_total`);
+    }
   }
 
   counter(family: Family): (labels: Labels, by?: number) => void {
@@ -75,8 +83,15 @@ export class Metrics {
     });
   }
 
+  /** For families that come and go. */
+  include(source: Source): void {
+    this.#sources.push(source);
+  }
+
   async scrape(): Promise<{ text: string; contentType: string }> {
-    return { text: await this.#registry.metrics(), contentType: this.#registry.contentType };
+    let text = await this.#registry.metrics();
+    for (const source of this.#sources) text += await source(this.#prefix);
+    return { text, contentType: this.#registry.contentType };
   }
 
   #options({ name, help, labels }: Family) {

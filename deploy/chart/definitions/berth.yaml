@@ -2614,6 +2614,144 @@ spec:
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
+  name: kpis.cortex.cloud
+spec:
+  group: cortex.cloud
+  scope: Cluster
+  names:
+    kind: KPI
+    listKind: KPIList
+    plural: kpis
+    singular: kpi
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Domain
+          type: string
+          jsonPath: .spec.schedulingDomain
+        - name: Impl
+          type: string
+          jsonPath: .spec.impl
+        - name: Dependencies
+          type: string
+          jsonPath: .status.dependenciesReadyFrac
+        - name: Ready
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+        - name: Reason
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A KPI, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - impl
+              properties:
+                schedulingDomain:
+                  type: string
+                description:
+                  type: string
+                impl:
+                  description: Which metrics to export, such as vm_faults_kpi.
+                  type: string
+                opts:
+                  description: The options of that impl.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {}
+                dependencies:
+                  description: Its metrics are there while all are ready.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    datasources:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                    knowledges:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                readyDependencies:
+                  type: integer
+                totalDependencies:
+                  type: integer
+                dependenciesReadyFrac:
+                  type: string
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        minLength: 1
+                      status:
+                        type: string
+                        enum:
+                          - "True"
+                          - "False"
+                          - Unknown
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                      observedGeneration:
+                        type: integer
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
   name: shadowexemptions.scheduling.berth
 spec:
   group: scheduling.berth

@@ -110,6 +110,9 @@ spec:
             {{- if not $on.reservations }}
             - --disable=reservations
             {{- end }}
+            {{- if not $on.kpis }}
+            - --disable=kpis
+            {{- end }}
             {{- if not $on.datasources }}
             - --disable=datasources
             {{- end }}

@@ -136,6 +136,18 @@ rules:
     resources: [deschedulings/status]
     verbs: [patch]
   {{- end }}
+  {{- if $on.kpis }}
+  - apiGroups: [cortex.cloud]
+    resources: [kpis]
+    verbs: [get, list, watch{{ if $on.apiWrites }}, create, update, delete{{ end }}]
+  - apiGroups: [cortex.cloud]
+    resources: [kpis/status]
+    verbs: [patch]
+  # What they count, or depend on.
+  - apiGroups: [cortex.cloud]
+    resources: [datasources, decisions, histories, deschedulings]
+    verbs: [list, watch]
+  {{- end }}
   {{- if $on.histories }}
   - apiGroups: [cortex.cloud]
     resources: [histories]

@@ -5,6 +5,7 @@ import { historyKind } from "./history.ts";
 import { hypervisorKind } from "./hypervisor.ts";
 import type { Kind } from "./kind.ts";
 import { knowledgeKind } from "./knowledge.ts";
+import { kpiKind } from "./kpi.ts";
 import { leaseKind } from "./lease.ts";
 import { maintenanceConfigKind } from "./maintenance-config.ts";
 import { nodeMaintenanceKind } from "./node-maintenance.ts";
@@ -28,6 +29,7 @@ export const kinds: readonly Kind[] = [
   maintenanceConfigKind,
   datasourceKind,
   knowledgeKind,
+  kpiKind,
   shadowExemptionKind,
   leaseKind,
   secretKind,

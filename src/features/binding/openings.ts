@@ -14,7 +14,8 @@ function mayHaveOpened(before: Host, now: Host): boolean {
     for (const [id, size] of before.workloads) if (now.workloads.get(id) !== size) return true;
   }
   return before.promised.some(
-    (hold) => !now.promised.includes(hold) && !sameJson(now.workloads.get(hold.workloadId), hold.size),
+    (hold) =>
+      !now.promised.includes(hold) && !sameJson(now.workloads.get(hold.workloadId), hold.size),
   );
 }
 

@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import type { ExtractorName } from "../../core/knowledge/features.ts";
 import { type Known, knownOf } from "../../core/knowledge/known.ts";
 import { each, sorted, type Work } from "../../core/work.ts";
+import type { Inputs } from "../../runtime/inputs.ts";
 import { extractors } from "./extractors/catalog.ts";
-import type { Inputs } from "./inputs.ts";
 
 /** Every watcher of a Knowledge gets its whole status with each write, and etcd keeps each. */
 const maxRawBytes = 256 * 1024;

@@ -4,6 +4,7 @@ import { type ExtractionPlan, extractionPlanOf } from "../../core/knowledge/extr
 import { describeProblem, messageOf } from "../../core/problems.ts";
 import { withConditions } from "../../core/resources/fields.ts";
 import { type Knowledge, knowledgeKind } from "../../core/resources/knowledge.ts";
+import { Inputs, Lacking, type Stock } from "../../runtime/inputs.ts";
 import type { Log } from "../../runtime/log.ts";
 import { Mirror } from "../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
@@ -12,7 +13,6 @@ import { paced } from "../../runtime/timing.ts";
 import { extract } from "./extraction.ts";
 import type { ExtractionMeter } from "./extraction-metrics.ts";
 import { extractors } from "./extractors/catalog.ts";
-import { Inputs, Lacking, type Stock } from "./inputs.ts";
 import { figuresOf, type Holding, knownIn, readinessOf, storedIn } from "./knowledge-status.ts";
 
 type Parts = Stock &

@@ -10,6 +10,7 @@ export class PipelineBook<T extends Terms> {
   readonly #domain: Domain<T>;
   readonly #builtIn: ReadonlyMap<string, Pipeline<T>>;
   readonly #stored = new Map<string, Pipeline<T>>();
+  readonly #detectors = new Set<string>();
 
   constructor(domain: Domain<T>) {
     this.#domain = domain;
@@ -19,15 +20,22 @@ export class PipelineBook<T extends Terms> {
   }
 
   get states(): Readonly<{ name: string; builtIn: boolean; ready: boolean }>[] {
-    return [...new Map([...this.#builtIn, ...this.#stored])].map(([name, { brokenFilters }]) => ({
-      name,
-      builtIn: !this.#stored.has(name),
-      ready: brokenFilters.length === 0,
-    }));
+    const serving = [...new Map([...this.#builtIn, ...this.#stored])].map(
+      ([name, { brokenFilters }]) => ({
+        name,
+        builtIn: !this.#stored.has(name),
+        ready: brokenFilters.length === 0,
+      }),
+    );
+    // A pipeline of detectors does without one that is broken.
+    const detecting = [...this.#detectors].filter((name) => !this.#builtIn.has(name));
+    return [...serving, ...detecting.map((name) => ({ name, builtIn: false, ready: true }))];
   }
 
   set(name: string, spec: PipelineSpec | undefined): void {
-    if (spec?.schedulingDomain === this.#domain.name && spec.type === "filter-weigher") {
+    const type = spec?.schedulingDomain === this.#domain.name ? spec.type : undefined;
+    this.#detectors[type === "detector" ? "add" : "delete"](name);
+    if (spec && type === "filter-weigher") {
       this.#stored.set(name, compilePipeline(name, spec, this.#domain));
     } else {
       this.#stored.delete(name);
@@ -47,7 +55,7 @@ export class PipelineBook<T extends Terms> {
   ready(name: string): Pipeline<T> {
     const pipeline = this.find(name);
     if (!pipeline) {
-      const known = this.states.map((it) => it.name);
+      const known = new Set([...this.#builtIn.keys(), ...this.#stored.keys()]);
       throw InvalidInput.at(["pipeline"], unknownName("pipeline", name, known));
     }
     const problems = pipeline.brokenFilters.flatMap((step) => step.problems.map(describeProblem));

@@ -21,22 +21,43 @@ const near = (...terms) => ({ affinity: { podAffinity: required(terms) } });
 const apart = (...terms) => ({ affinity: { podAntiAffinity: required(terms) } });
 const spread = (rest = {}) => ({
   labels: web,
-  topologySpreadConstraints: [{ ...term(zone), maxSkew: 1, whenUnsatisfiable: "DoNotSchedule", ...rest }],
+  topologySpreadConstraints: [
+    { ...term(zone), maxSkew: 1, whenUnsatisfiable: "DoNotSchedule", ...rest },
+  ],
 });
 const on = (nodeName, spec = {}) => aPod(`on-${nodeName}`, { nodeName, labels: web, ...spec });
 const port = (rest = {}) => ({ ports: [{ hostPort: 80, ...rest }] });
 const rbd = (readOnly) => ({ volumes: [{ name: "d", rbd: { image: "x", readOnly } }] });
-const team = { apiVersion: "v1", kind: "Namespace", metadata: { name: "team", labels: { a: "b" } } };
+const team = {
+  apiVersion: "v1",
+  kind: "Namespace",
+  metadata: { name: "team", labels: { a: "b" } },
+};
 const terminating = { metadata: { deletionTimestamp: "2030-01-01T00:00:00Z" } };
 const butNot = (...names) => all.filter((name) => !names.includes(name));
 
 test.each([
   ["an exact fit", { requests: { cpu: "1" } }, [on("a1", { requests: { cpu: "3" } })], all],
-  ["a millicpu too many", { requests: { cpu: "1001m" } }, [on("a1", { requests: { cpu: "3" } })], butNot("a1")],
-  ["an overfull resource that it does not ask for", {}, [on("a1", { requests: { cpu: "9" } })], all],
+  [
+    "a millicpu too many",
+    { requests: { cpu: "1001m" } },
+    [on("a1", { requests: { cpu: "3" } })],
+    butNot("a1"),
+  ],
+  [
+    "an overfull resource that it does not ask for",
+    {},
+    [on("a1", { requests: { cpu: "9" } })],
+    all,
+  ],
   ["a finished pod", port(), [{ ...on("a1", port()), status: { phase: "Failed" } }], all],
   ["a terminating pod", port(), [on("a1", { ...port(), ...terminating })], butNot("a1")],
-  ["an extended resource", { requests: { "x.io/gpu": 1 } }, [aNode("gpu", { allocatable: { "x.io/gpu": 1 } })], ["gpu"]],
+  [
+    "an extended resource",
+    { requests: { "x.io/gpu": 1 } },
+    [aNode("gpu", { allocatable: { "x.io/gpu": 1 } })],
+    ["gpu"],
+  ],
   [
     "huge pages, which are apart from memory",
     { requests: { memory: "8Gi", "hugepages-1Gi": "1Gi" } },
@@ -45,9 +66,19 @@ test.each([
   ],
   ["the pod count", {}, [aNode("one", { allocatable: { pods: "1" } }), on("one")], all],
   ["a node selector", { nodeSelector: { [zone]: "a" } }, [], ["a1", "a2"]],
-  ["an empty node affinity term", { affinity: { nodeAffinity: required({ nodeSelectorTerms: [{}] }) } }, [], []],
+  [
+    "an empty node affinity term",
+    { affinity: { nodeAffinity: required({ nodeSelectorTerms: [{}] }) } },
+    [],
+    [],
+  ],
   ["another protocol", port({ protocol: "UDP" }), [on("a1", port())], all],
-  ["another address", port({ hostIP: "127.0.0.2" }), [on("a1", port({ hostIP: "127.0.0.3" }))], all],
+  [
+    "another address",
+    port({ hostIP: "127.0.0.2" }),
+    [on("a1", port({ hostIP: "127.0.0.3" }))],
+    all,
+  ],
   ["any address", port({ hostIP: "127.0.0.2" }), [on("a1", port())], butNot("a1")],
   ["a disk that both read", rbd(true), [on("a1", rbd(true))], all],
   ["a disk that one writes", rbd(true), [on("a1", rbd(false))], butNot("a1")],
@@ -68,11 +99,21 @@ test.each([
     [team, on("a1", { namespace: "team" }), on("b1")],
     butNot("a1"),
   ],
-  ["a running pod's anti-affinity", { labels: web }, [on("b1", { labels: {}, ...apart(term(zone)) })], butNot("b1")],
+  [
+    "a running pod's anti-affinity",
+    { labels: web },
+    [on("b1", { labels: {}, ...apart(term(zone)) })],
+    butNot("b1"),
+  ],
   ["spread", spread(), [on("a1")], ["b1"]],
   ["spread with a terminating pod", spread(), [on("a1", terminating)], butNot("nowhere")],
   ["spread over too few domains", spread({ minDomains: 3 }), [on("a1"), on("b1")], []],
-  ["spread over the selected nodes", { ...spread(), nodeSelector: { [zone]: "a" } }, [on("a1")], ["a1", "a2"]],
+  [
+    "spread over the selected nodes",
+    { ...spread(), nodeSelector: { [zone]: "a" } },
+    [on("a1")],
+    ["a1", "a2"],
+  ],
   [
     "spread that ignores the selector",
     { ...spread({ nodeAffinityPolicy: "Ignore" }), nodeSelector: { [zone]: "a" } },
@@ -114,12 +155,15 @@ test("a pod may tolerate a cordon, but not a closure, nor get past nodeavailable
   expect(world.decide(tolerant).hosts).toEqual(["cordoned"]);
 
   const unready = { ...aNode("unready"), status: { allocatable: { pods: "1" } } };
-  const cortex = podWorld([...objects, unready], { filters: [{ name: "nodeavailable", params: { x: 1 } }] });
+  const cortex = podWorld([...objects, unready], {
+    filters: [{ name: "nodeavailable", params: { x: 1 } }],
+  });
   expect(cortex.decide(tolerant).hosts).toEqual(["closing"]);
 });
 
 describe("claims count as bound pods do", () => {
-  const lonely = (name) => aPod(name, { labels: web, ...apart(term(zone)), nodeSelector: { [zone]: "a" } });
+  const lonely = (name) =>
+    aPod(name, { labels: web, ...apart(term(zone)), nodeSelector: { [zone]: "a" } });
 
   test("until they are released, and after the journal has given them back", () => {
     const world = podWorld(nodes);
@@ -149,9 +193,12 @@ describe("claims count as bound pods do", () => {
 });
 
 describe("the built-in pipeline", () => {
-  const first = (spec, others = []) => podWorld([...nodes, ...others]).decide(aPod("new", spec)).hosts[0];
+  const first = (spec, others = []) =>
+    podWorld([...nodes, ...others]).decide(aPod("new", spec)).hosts[0];
   const busy = on("b1", { requests: { cpu: "3", memory: "6Gi" } });
-  const replica = { ownerReferences: [{ kind: "ReplicaSet", name: "r", uid: "1", controller: true }] };
+  const replica = {
+    ownerReferences: [{ kind: "ReplicaSet", name: "r", uid: "1", controller: true }],
+  };
 
   test("takes the emptiest node, also for pods that request nothing", () => {
     expect(first({}, [on("a1"), on("a2")])).toBe("b1");
@@ -166,14 +213,22 @@ describe("the built-in pipeline", () => {
     expect(first({ affinity: { podAffinity: leaning } }, [busy])).toBe("b1");
     expect(first({ labels: web }, [drawing])).toBe("b1");
     expect(first({ affinity: { podAntiAffinity: leaning } }, [on("a1"), busy])).toBe("nowhere");
-    expect(first(spread({ whenUnsatisfiable: "ScheduleAnyway" }), [on("a1"), on("a2"), busy])).toBe("b1");
+    expect(first(spread({ whenUnsatisfiable: "ScheduleAnyway" }), [on("a1"), on("a2"), busy])).toBe(
+      "b1",
+    );
     expect(first({ metadata: replica }, [on("a1", { metadata: replica })])).toBe("b1");
-    expect(first({}, [aNode("a0", { taints: [{ key: "k", effect: "PreferNoSchedule" }] })])).toBe("a1");
+    expect(first({}, [aNode("a0", { taints: [{ key: "k", effect: "PreferNoSchedule" }] })])).toBe(
+      "a1",
+    );
   });
 });
 
 test("binpack counts what runs, by Cortex's resource names", () => {
-  const objects = [...nodes, on("a2", { requests: { cpu: "2" } }), on("b1", { requests: { memory: "4Gi" } })];
+  const objects = [
+    ...nodes,
+    on("a2", { requests: { cpu: "2" } }),
+    on("b1", { requests: { memory: "4Gi" } }),
+  ];
   const by = (resourceWeights) =>
     podWorld(objects, { weighers: [{ name: "binpack", params: { resourceWeights } }] }).decide(
       aPod("new", { requests: { cpu: "1", memory: "2Gi" } }),
@@ -181,7 +236,10 @@ test("binpack counts what runs, by Cortex's resource names", () => {
   expect([by({ cpu: 2 }), by({ cpu: 0.5 })]).toEqual(["a2", "b1"]);
 });
 
-test.each([...podDomain.filters, ...podDomain.weighers])("the manual has a row for $name", ({ name }) => {
-  const page = readFileSync(new URL("../../../../docs/pods.md", import.meta.url), "utf8");
-  expect(page).toContain(`\n| \`${name}\` `);
-});
+test.each([...podDomain.filters, ...podDomain.weighers])(
+  "the manual has a row for $name",
+  ({ name }) => {
+    const page = readFileSync(new URL("../../../../docs/pods.md", import.meta.url), "utf8");
+    expect(page).toContain(`\n| \`${name}\` `);
+  },
+);

@@ -1,7 +1,7 @@
 import type { ExtractorName, Features } from "../../../core/knowledge/features.ts";
 import { compareText } from "../../../core/text.ts";
 import type { Work } from "../../../core/work.ts";
-import type { Inputs } from "../inputs.ts";
+import type { Inputs } from "../../../runtime/inputs.ts";
 
 export type Extractor<E extends ExtractorName> = Readonly<{
   /** Throws `Lacking` for an input that is not there. */

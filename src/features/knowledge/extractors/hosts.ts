@@ -1,8 +1,8 @@
 import type { Features } from "../../../core/knowledge/features.ts";
 import { compareText, splitCommas } from "../../../core/text.ts";
 import { each, grouped, indexed, mapped, type Work } from "../../../core/work.ts";
+import type { Inputs } from "../../../runtime/inputs.ts";
 import type { Rows } from "../../../runtime/row-store.ts";
-import type { Inputs } from "../inputs.ts";
 import { by, type Extractor } from "./extractor.ts";
 
 type Hypervisor = Rows["openstack_hypervisors"];

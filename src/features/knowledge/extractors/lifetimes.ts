@@ -1,7 +1,7 @@
 import type { Features } from "../../../core/knowledge/features.ts";
 import { each, grouped, indexed, type Work } from "../../../core/work.ts";
+import type { Inputs } from "../../../runtime/inputs.ts";
 import type { Rows } from "../../../runtime/row-store.ts";
-import type { Inputs } from "../inputs.ts";
 import { by, type Extractor } from "./extractor.ts";
 
 type Server = Rows["openstack_servers_v4"];

@@ -2,7 +2,7 @@ import { labelConfig } from "../../../core/knowledge/extraction-plan.ts";
 import { sampledAt } from "../../../core/knowledge/features.ts";
 import { parse } from "../../../core/problems.ts";
 import { indexed, mapped } from "../../../core/work.ts";
-import { type Inputs, Lacking } from "../inputs.ts";
+import { type Inputs, Lacking } from "../../../runtime/inputs.ts";
 import { by, type Extractor } from "./extractor.ts";
 import { summariesBy } from "./summaries.ts";
 

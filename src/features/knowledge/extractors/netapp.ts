@@ -1,6 +1,6 @@
 import { sampledAt } from "../../../core/knowledge/features.ts";
 import { grouped, mapped, type Work } from "../../../core/work.ts";
-import type { Inputs } from "../inputs.ts";
+import type { Inputs } from "../../../runtime/inputs.ts";
 import { by, type Extractor } from "./extractor.ts";
 import { summariesBy } from "./summaries.ts";
 

@@ -66,6 +66,8 @@ def volume(method, path):
         return versions(VOLUME_PORT, "v3", id="v3.0", min_version="3.0", version="3.70")
     if path[-1] == "action" or method == "DELETE":
         return {}
+    if path[-1] == "get_pools":
+        return {"pools": []}
     if "volumes" in path:
         return {"volume": {**VOLUME, "id": path[-1]}}
     attachment = {"attach_mode": "rw", "connection_info": {"driver_volume_type": "fake"}}

@@ -1,13 +1,13 @@
-import type { SeriesRow } from "../../adapters/prometheus/sample-grid.ts";
-import type { ExtractorName, Features } from "../../core/knowledge/features.ts";
-import type { KnowledgeBase } from "../../core/knowledge/knowledge-base.ts";
-import type { Freshness } from "../../core/knowledge/known.ts";
-import { describeTable, type OpenStackTable } from "../../core/resources/datasource.ts";
-import type { KnowledgeSpec } from "../../core/resources/knowledge.ts";
-import { compareText } from "../../core/text.ts";
-import type { RowSet, RowStore, Rows, Table } from "../../runtime/row-store.ts";
+import type { SeriesRow } from "../adapters/prometheus/sample-grid.ts";
+import type { ExtractorName, Features } from "../core/knowledge/features.ts";
+import type { KnowledgeBase } from "../core/knowledge/knowledge-base.ts";
+import type { Freshness } from "../core/knowledge/known.ts";
+import { describeTable, type OpenStackTable } from "../core/resources/datasource.ts";
+import type { KnowledgeSpec } from "../core/resources/knowledge.ts";
+import { compareText } from "../core/text.ts";
+import type { RowSet, RowStore, Rows, Table } from "./row-store.ts";
 
-/** An extractor lacks an input. That is no fault: it runs again when the input comes. */
+/** An extractor or a KPI lacks an input. That is no fault: it runs again when the input comes. */
 export class Lacking extends Error {}
 
 export type Stock = Readonly<{ rows: RowStore; extracted: KnowledgeBase }>;
@@ -15,7 +15,7 @@ export type Stock = Readonly<{ rows: RowStore; extracted: KnowledgeBase }>;
 type Metric = RowSet<"prometheus">;
 
 /**
- * What one extraction reads. It remembers each choice that it made, and so knows when the result
+ * What one extraction, or one KPI, reads. It remembers each choice that it made, and so knows when the result
  * is out of date and how long it may be used.
  */
 export class Inputs {
@@ -52,7 +52,7 @@ export class Inputs {
 
   /** For what only adds detail: it may be absent, and of any age. */
   optionalRows<T extends OpenStackTable>(table: T): readonly Rows[T][] {
-    return this.#track(() => this.#choose(table, () => true))?.rows ?? [];
+    return this.track(() => this.#choose(table, () => true))?.rows ?? [];
   }
 
   series(alias: string): readonly SeriesRow[] {
@@ -61,7 +61,7 @@ export class Inputs {
 
   optionalSeries(alias: string): readonly SeriesRow[] {
     const matches = (set: Metric) => set.metric?.alias === alias;
-    return this.#track(() => this.#choose("prometheus", matches))?.rows ?? [];
+    return this.track(() => this.#choose("prometheus", matches))?.rows ?? [];
   }
 
   seriesOfType(type: string): readonly SeriesRow[] {
@@ -87,7 +87,7 @@ export class Inputs {
   #known<E extends ExtractorName>(extractor: E, usualName: string) {
     const { extracted } = this.#stock;
     const listed = (this.spec.dependencies?.knowledges ?? []).flatMap((it) => it.name ?? []);
-    return this.#track(() => {
+    return this.track(() => {
       const name = listed.find((it) => extracted.entry(it)?.extractor === extractor) ?? usualName;
       return extracted.find({ extractor, name });
     });
@@ -101,9 +101,9 @@ export class Inputs {
   }
 
   #require<T extends Table>(table: T, what: string, matches: (set: RowSet<T>) => boolean) {
-    const set = this.#track(() => this.#choose(table, matches));
+    const set = this.track(() => this.#choose(table, matches));
     if (!set) {
-      const absent = this.#track(() => this.#absent().join(", "));
+      const absent = this.track(() => this.#absent().join(", "));
       const cause = absent ? `; nothing has come from ${absent}` : "";
       throw new Lacking(`it lacks the rows of a Datasource ${what}${cause}`);
     }
@@ -130,7 +130,7 @@ export class Inputs {
     this.freshness = { asOf, staleAt, limitedBy };
   }
 
-  #track<T>(read: () => T): T {
+  protected track<T>(read: () => T): T {
     const value = read();
     this.#checks.push(() => read() === value);
     return value;
