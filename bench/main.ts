@@ -8,10 +8,12 @@ import { novaPass } from "./nova-pass.ts";
 import { novaRoute } from "./nova-route.ts";
 import { placements } from "./placements.ts";
 import { harderPods, pods } from "./pods.ts";
+import { reservations } from "./reservations.ts";
 
 const parts = new Map([
   ["nova", novaRoute],
   ["placements", placements],
+  ["reservations", reservations],
   ["memory", memory],
   ["discovery", discovery],
   ["inventory", inventory],

@@ -22,6 +22,7 @@ test("the demo explains a success and a refusal, and its commands run as pasted"
   const story = demo.lines.join("\n");
   expect(story).toMatch(/explain database\n\nPlaced database on b-(small|large).*Ranking/s);
   expect(story).toMatch(/explain giant\n\nRefused giant: not now.*Nearest misses.*short by/s);
+  expect(story).toMatch(/64Gi of (\S+) for the project payroll.*\nPlaced payslips on \1\n/);
   const commands = demo.lines.filter((line) => line.endsWith(`--server ${url}`));
   expect(commands.length).toBeGreaterThan(3);
   for (const command of commands) {

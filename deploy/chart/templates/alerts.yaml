@@ -52,6 +52,12 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: A VM could not be moved. `berth get deschedulings` says why.
+        - alert: BerthReservationsUnplaced
+          expr: max by (zone) ({{ $p }}reserved_resources{ {{- $own }}, state="unplaced"}) > 0
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: Room that was promised is not there. `berth get reservations` says whose.
         - alert: BerthHostsOverfull
           expr: max by (domain) ({{ $p }}hosts_overfull{ {{- $own -}} }) > 0
           for: 15m

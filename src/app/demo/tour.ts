@@ -1,4 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { ApiClient } from "../../adapters/kubernetes/client.ts";
+import { parse } from "../../core/problems.ts";
+import { reservationKind } from "../../core/resources/reservation.ts";
 import { account } from "../../features/placement/account.ts";
 import { fetchExplained } from "../../features/placement/explain-command.ts";
 import { applyPath } from "../../features/resources/apply-format.ts";
@@ -21,10 +24,39 @@ const requests = [
   { id: "giant", project, resources: { cpu: 32, memory: "368Gi" }, zone: "az-b", cells: 1 },
 ];
 
+const reservation = {
+  apiVersion: reservationKind.apiVersion,
+  kind: reservationKind.kind,
+  metadata: { name: "payroll-close" },
+  spec: {
+    type: "CommittedResourceReservation",
+    availabilityZone: "az-c",
+    resources: { cpu: 16, memory: "64Gi" },
+    committedResourceReservation: { projectID: "payroll" },
+  },
+};
+const reservedRequest = {
+  id: "payslips",
+  project: "payroll",
+  resources: { cpu: 4, memory: "16Gi" },
+};
+
+async function hostOnceReady(store: Server["store"], name: string): Promise<string> {
+  for (let tries = 0; tries < 3000; tries++) {
+    const { status } = parse(
+      reservationKind.schema,
+      await store.get({ kind: reservationKind, name }),
+    );
+    if (status?.host) return status.host;
+    await sleep(10);
+  }
+  throw new Error(`${name} was not placed`);
+}
+
 const heading = (text: string): Line[] => ["", styled("cyan", `── ${text}`), ""];
 
 /** Fills the server with a simulated cloud, places a few VMs, and tells what happened. */
-export async function tour({ url, vms }: Server, cloud: SimulatedCloud): Promise<Line[]> {
+export async function tour({ url, store, vms }: Server, cloud: SimulatedCloud): Promise<Line[]> {
   const client = new ApiClient({ url });
   const { fleet } = cloud;
   const items = fleet.map((host) => host.resource);
@@ -35,13 +67,23 @@ export async function tour({ url, vms }: Server, cloud: SimulatedCloud): Promise
     ...heading("Five requests"),
   ];
 
-  for (const body of requests) {
+  const headlineOf = async (id: string) => account(await fetchExplained(client, id))[0] ?? "";
+  async function boot(body: Readonly<{ id: string }>): Promise<Line> {
     await client.json({ method: "POST", path: "/v1/placements", body });
-    lines.push(account(await fetchExplained(client, body.id))[0] ?? "");
     // The VM boots, and its host's next report takes the place of the claim.
     const claim = vms.ledger.claims.get(body.id);
     if (claim) await cloud.boot(claim.host, claim);
+    return headlineOf(body.id);
   }
+  for (const body of requests) lines.push(await boot(body));
+
+  await client.json({ method: "POST", path: applyPath, body: { items: [reservation] } });
+  const host = await hostOnceReady(store, reservation.metadata.name);
+  lines.push(
+    ...heading("A reservation"),
+    `payroll-close keeps 16 cpu and 64Gi of ${host} for the project payroll, whose VM goes there:`,
+    await boot(reservedRequest),
+  );
   for (const id of ["database", "giant"]) {
     lines.push(...heading(`berth explain ${id}`), ...account(await fetchExplained(client, id)));
   }
@@ -55,6 +97,8 @@ export function nextSteps(berth: string, serverFlag: string): Line[] {
     "place --cpu 4 --memory 16Gi --project shop --group web --id web-3 --claim",
     "release web-3",
     "explain database --host b-small-01",
+    "reserve --project shop --cpu 8 --memory 32Gi --zone az-c --count 2 --for 48h",
+    "get reservations",
     "get hypervisors -l example.com/model=gpu",
     "rebalance --zone az-a --max-moves 8 --apply",
     "get deschedulings",

@@ -18,14 +18,14 @@ export const faults = {
   migrationTakes: (seconds: number) => ({ lab_migrate_seconds: `${seconds}` }),
 };
 
-/** The cloud as its admin sees it. */
-export function adminOf(urls: Urls) {
+/** The cloud as its admin sees it, working in one project. */
+export function adminOf(urls: Urls, project = "admin") {
   let token = "";
 
   async function logIn() {
     const admin = { name: "admin", domain: { id: "default" } };
     const identity = { methods: ["password"], password: { user: { ...admin, password } } };
-    const auth = { identity, scope: { project: admin } };
+    const auth = { identity, scope: { project: { ...admin, name: project } } };
     const answer = await clientOf(urls.identity).call("POST", "/auth/tokens", { auth });
     if (answer.status !== 201) throw new Error(`no login: ${JSON.stringify(answer.body)}`);
     token = answer.headers.get("x-subject-token") ?? "";
