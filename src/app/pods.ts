@@ -1,7 +1,8 @@
 import { PodKnowledge } from "../core/domains/pods/knowledge.ts";
 import type { PodTerms } from "../core/domains/pods/pod.ts";
 import type { Domain } from "../core/engine/domain.ts";
-import { bindPods } from "../features/binding/pod-binder.ts";
+import { bindingDuty } from "../features/binding/binder.ts";
+import { podTrade } from "../features/binding/pod-trade.ts";
 import { PodFeeds } from "../runtime/scheduler/pod-feeds.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
@@ -31,7 +32,9 @@ export function assemblePods(site: Site, domain: Domain<PodTerms>) {
   const assembly: Assembly = {
     schedulers: [scheduler],
     ownFeeds: feeds.all,
-    controllers: { pods: bindPods({ cluster, scheduler, feeds, knowledge, metrics, log }) },
+    controllers: {
+      pods: bindingDuty(podTrade({ cluster, scheduler, feeds, knowledge, log }), metrics),
+    },
   };
   return { ...assembly, scheduler, podFeeds: feeds };
 }

@@ -1,10 +1,11 @@
 import { podDomain, podPipeline } from "../../src/core/domains/pods/domain.ts";
 import { PodKnowledge } from "../../src/core/domains/pods/knowledge.ts";
 import { NodeBook } from "../../src/core/domains/pods/node-book.ts";
-import { requestFor, workloadOf } from "../../src/core/domains/pods/workload.ts";
+import { workloadOf } from "../../src/core/domains/pods/workload.ts";
 import { decide } from "../../src/core/engine/decide.ts";
 import { compilePipeline } from "../../src/core/engine/pipeline.ts";
 import { place } from "../../src/core/engine/place.ts";
+import { requestFor } from "../../src/core/engine/request.ts";
 import { Ledger } from "../../src/core/ledger/ledger.ts";
 import { parse } from "../../src/core/problems.ts";
 import { namespaceKind } from "../../src/core/resources/namespace.ts";

@@ -1,5 +1,5 @@
 import type { Fleet } from "../ledger/fleet.ts";
-import type { Accounting, Terms } from "./step.ts";
+import { type Accounting, type Terms, trueAccounting } from "./step.ts";
 
 /** The hosts that a caller offers: each once, in its order, with its weight for each. */
 export type Offer = Readonly<{
@@ -35,3 +35,18 @@ export type Request<T extends Terms> = Readonly<{
   /** Shuffles this many of the leading hosts, with numbers from 0 to below 1. */
   shuffle?: Readonly<{ count: number; random(): number }> | undefined;
 }>;
+
+/** For a claim on the best host of all, or of those that are named. */
+export function requestFor<T extends Terms>(
+  workload: T["workload"],
+  names?: readonly string[],
+): Request<T> {
+  return {
+    workload,
+    offer: names && { names, weights: names.map(() => 0) },
+    mode: "claim",
+    accounting: trueAccounting,
+    limit: 1,
+    sandboxed: false,
+  };
+}

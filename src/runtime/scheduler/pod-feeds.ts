@@ -1,4 +1,3 @@
-import { EventEmitter } from "node:events";
 import type { Store } from "../../adapters/store/store.ts";
 import type { PodKnowledge } from "../../core/domains/pods/knowledge.ts";
 import { NodeBook } from "../../core/domains/pods/node-book.ts";
@@ -11,6 +10,7 @@ import { hasFinished, type Pod, podKind } from "../../core/resources/pod.ts";
 import * as storage from "../../core/resources/volumes.ts";
 import type { Log } from "../log.ts";
 import { type Feed, Mirror } from "../mirror.ts";
+import { OwnFeeds } from "./own-feeds.ts";
 
 type Parts = Readonly<{
   store: Store;
@@ -31,14 +31,12 @@ type Events = {
 };
 
 /** What the pod scheduler follows of a cluster, each into its place. */
-export class PodFeeds extends EventEmitter<Events> {
+export class PodFeeds extends OwnFeeds<Events> {
   readonly all: readonly Feed[];
   readonly #pending = new Map<string, Pod>();
-  #isCurrent = false;
 
   constructor({ store, ledger, knowledge, names, log }: Parts) {
-    super();
-    this.setMaxListeners(0);
+    super("the nodes and pods");
     const book = new NodeBook(ledger);
     const isPending = (pod: Pod) =>
       !pod.spec.nodeName &&
@@ -80,20 +78,5 @@ export class PodFeeds extends EventEmitter<Events> {
   /** The pods that wait for Berth, by `namespace/name`. */
   get pending(): ReadonlyMap<string, Pod> {
     return this.#pending;
-  }
-
-  /** Other schedulers fill nodes too, so nothing is decided while any feed is lost. */
-  get obstacle(): string | undefined {
-    const lost = this.all.find((feed) => feed.lostMs > 0);
-    if (lost) return `cannot follow ${lost.kind.plural}: ${lost.status.problem}`;
-    return this.#isCurrent ? undefined : "the nodes and pods are still loading";
-  }
-
-  /** Begins a leader's term: only a list made now shows all that the last leader has bound. */
-  async catchUp(term: AbortSignal): Promise<void> {
-    await Promise.all(this.all.map((feed) => feed.relist(term)));
-    if (term.aborted) return;
-    this.#isCurrent = true;
-    term.addEventListener("abort", () => (this.#isCurrent = false));
   }
 }

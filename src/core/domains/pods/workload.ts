@@ -1,8 +1,6 @@
-import type { Request } from "../../engine/request.ts";
-import { trueAccounting } from "../../engine/step.ts";
 import type { Pod } from "../../resources/pod.ts";
 import { claimKeyOf, footprintOf, termsOf, unlessEmpty } from "./footprint.ts";
-import type { PodTerms, PodWorkload } from "./pod.ts";
+import type { PodWorkload } from "./pod.ts";
 import { requestsOf } from "./requests.ts";
 
 const namesOf = (items: readonly { name: string }[] | undefined) =>
@@ -35,17 +33,5 @@ export function workloadOf(pod: Pod): PodWorkload {
     ephemeralClaims: unlessEmpty(ephemeral?.flatMap((volume) => claimKeyOf(pod, volume) ?? [])),
     gates: namesOf(spec.schedulingGates),
     resourceClaims: namesOf(spec.resourceClaims),
-  };
-}
-
-/** For the best node of all, or of those that are named. */
-export function requestFor(workload: PodWorkload, names?: readonly string[]): Request<PodTerms> {
-  return {
-    workload,
-    offer: names && { names, weights: names.map(() => 0) },
-    mode: "claim",
-    accounting: trueAccounting,
-    limit: 1,
-    sandboxed: false,
   };
 }

@@ -1,16 +1,15 @@
-import { farSightedSteps } from "../../core/domains/pods/domain.ts";
-import type { PodWorkload } from "../../core/domains/pods/pod.ts";
-import { workloadOf } from "../../core/domains/pods/workload.ts";
 import type { Explanation } from "../../core/engine/explanation.ts";
+import type { Terms } from "../../core/engine/step.ts";
 import { sameJson } from "../../core/json.ts";
-import type { Pod } from "../../core/resources/pod.ts";
+import type { Workload } from "../../core/ledger/workload.ts";
 import type { Mark } from "./openings.ts";
+import type { Subject, Trade } from "./trade.ts";
 
-/** Why a pod did not fit, and as of when. */
+/** Why a subject did not fit, and as of when. */
 export type Refusal = Readonly<{
-  workload: PodWorkload;
+  workload: Workload;
   reasons: ReadonlySet<string>;
-  /** Any change can help it, and not just more room on a node. */
+  /** Any change can help it, and not just more room on a host. */
   isFarSighted: boolean;
   at: Mark;
 }>;
@@ -19,65 +18,76 @@ export function reasonsIn({ reasons }: Explanation): Set<string> {
   return new Set(reasons.map(({ step, code, resource = "" }) => `${step} ${code} ${resource}`));
 }
 
-export function refusalOf(workload: PodWorkload, explanation: Explanation, at: Mark): Refusal {
+export function refusalOf(
+  workload: Workload,
+  explanation: Explanation,
+  at: Mark,
+  farSightedSteps: readonly string[],
+): Refusal {
   const isFarSighted = explanation.reasons.some(({ step }) =>
     farSightedSteps.some((name) => step.startsWith(name)),
   );
   return { workload, reasons: reasonsIn(explanation), isFarSighted, at };
 }
 
-/** One pending pod. It lasts as long as the pod is pending, and follows its changes. */
-export type Ticket = {
+/** One pending subject. It lasts as long as the subject is pending, and follows its changes. */
+export type Ticket<T extends Terms, S> = {
   readonly id: string;
   readonly createdAt: number;
   readonly serial: number;
-  pod: Pod;
-  workload: PodWorkload;
+  subject: S;
+  workload: T["workload"];
+  priority: number;
   refusal: Refusal | undefined;
   failures: number;
 };
 
 /** The last is the next: the highest priority, and then the oldest. */
-const nextLast = (a: Ticket, b: Ticket) =>
-  a.workload.footprint.priority - b.workload.footprint.priority ||
-  b.createdAt - a.createdAt ||
-  b.serial - a.serial;
+const nextLast = (a: Ticket<Terms, unknown>, b: Ticket<Terms, unknown>) =>
+  a.priority - b.priority || b.createdAt - a.createdAt || b.serial - a.serial;
+
+type Reader<T extends Terms, S extends Subject> = Pick<Trade<T, S>, "workloadOf" | "priorityOf">;
 
 /**
- * The pending pods, in the order of their turns.
+ * The pending subjects, in the order of their turns.
  *
  *     in line ──take──► out ──park──► parked
  *        ▲───requeue─────┘              │
  *        └─────────────wake─────────────┘
  */
-export class PodQueue {
-  readonly #tickets = new Map<string, Ticket>();
-  readonly #parked = new Set<Ticket>();
-  readonly #inLine = new Set<Ticket>();
+export class Queue<T extends Terms, S extends Subject> {
+  readonly #trade: Reader<T, S>;
+  readonly #tickets = new Map<string, Ticket<T, S>>();
+  readonly #parked = new Set<Ticket<T, S>>();
+  readonly #inLine = new Set<Ticket<T, S>>();
   /** May still hold tickets that have left the line. */
-  readonly #order: Ticket[] = [];
+  readonly #order: Ticket<T, S>[] = [];
   #isSorted = true;
   #serial = 0;
+
+  constructor(trade: Reader<T, S>) {
+    this.#trade = trade;
+  }
 
   get counts() {
     const [queued, unschedulable] = [this.#inLine.size, this.#parked.size];
     return { queued, unschedulable, binding: this.#tickets.size - queued - unschedulable };
   }
 
-  get(id: string): Ticket | undefined {
+  get(id: string): Ticket<T, S> | undefined {
     return this.#tickets.get(id);
   }
 
-  has(ticket: Ticket): boolean {
+  has(ticket: Ticket<T, S>): boolean {
     return this.#tickets.get(ticket.id) === ticket;
   }
 
-  /** Follows a pod, or its end as a pending one. Returns the ticket that this ends. */
-  set(id: string, pod: Pod | undefined): Ticket | undefined {
+  /** Follows a subject, or its end as a pending one. Returns the ticket that this ends. */
+  set(id: string, subject: S | undefined): Ticket<T, S> | undefined {
     const known = this.#tickets.get(id);
-    if (known && pod && pod.metadata.uid === known.pod.metadata.uid) {
-      const workload = workloadOf(pod);
-      known.pod = pod;
+    if (known && subject && subject.metadata.uid === known.subject.metadata.uid) {
+      const workload = this.#trade.workloadOf(subject);
+      known.subject = subject;
       if (sameJson(workload, known.workload)) return undefined;
       known.workload = workload;
       if (this.#parked.delete(known)) this.requeue(known);
@@ -85,11 +95,11 @@ export class PodQueue {
     }
     if (known) for (const place of [this.#parked, this.#inLine]) place.delete(known);
     this.#tickets.delete(id);
-    if (pod) this.#admit(id, pod);
+    if (subject) this.#admit(id, subject);
     return known;
   }
 
-  take(): Ticket | undefined {
+  take(): Ticket<T, S> | undefined {
     if (!this.#isSorted) this.#order.sort(nextLast);
     this.#isSorted = true;
     for (;;) {
@@ -98,20 +108,20 @@ export class PodQueue {
     }
   }
 
-  requeue(ticket: Ticket): void {
+  requeue(ticket: Ticket<T, S>): void {
     if (!this.has(ticket) || this.#inLine.has(ticket)) return;
     this.#inLine.add(ticket);
     this.#order.push(ticket);
     this.#isSorted = false;
   }
 
-  park(ticket: Ticket, refusal: Refusal): void {
+  park(ticket: Ticket<T, S>, refusal: Refusal): void {
     ticket.refusal = refusal;
     if (refusal.workload !== ticket.workload) this.requeue(ticket);
     else if (this.has(ticket)) this.#parked.add(ticket);
   }
 
-  /** Puts back in line each parked pod that a change since its refusal might help. */
+  /** Puts back in line each parked subject that a change since its refusal might help. */
   wake(now: Mark): void {
     for (const ticket of this.#parked) {
       const { at, isFarSighted } = ticket.refusal ?? {};
@@ -121,13 +131,15 @@ export class PodQueue {
     }
   }
 
-  #admit(id: string, pod: Pod): void {
-    const ticket: Ticket = {
+  #admit(id: string, subject: S): void {
+    const workload = this.#trade.workloadOf(subject);
+    const ticket: Ticket<T, S> = {
       id,
-      createdAt: Date.parse(pod.metadata.creationTimestamp ?? "") || 0,
+      createdAt: Date.parse(subject.metadata.creationTimestamp ?? "") || 0,
       serial: this.#serial++,
-      pod,
-      workload: workloadOf(pod),
+      subject,
+      workload,
+      priority: this.#trade.priorityOf(workload),
       refusal: undefined,
       failures: 0,
     };

@@ -1,54 +1,57 @@
-import { podPipeline } from "../../core/domains/pods/domain.ts";
-import { requestFor } from "../../core/domains/pods/workload.ts";
+import { requestFor } from "../../core/engine/request.ts";
+import type { Terms } from "../../core/engine/step.ts";
 import type { Claim } from "../../core/ledger/holds.ts";
 import type { Metrics } from "../../runtime/metrics.ts";
 import type { Duty } from "../../runtime/replicas/office.ts";
 import { repeat } from "../../runtime/timing.ts";
+import { type Attempt, type AttemptParts, Attempts } from "./attempts.ts";
 import { type Mark, Openings } from "./openings.ts";
-import { type Attempt, type AttemptParts, PodAttempts } from "./pod-attempts.ts";
-import { PodQueue, reasonsIn, type Ticket } from "./pod-queue.ts";
+import { Queue, reasonsIn, type Ticket } from "./queue.ts";
+import type { Subject, Trade } from "./trade.ts";
 
-/** Pods that are decided and not yet bound. Few, so that an urgent one is not stuck behind them. */
+/** Subjects that are decided and not yet bound. Few, so that an urgent one is not stuck behind them. */
 const maxUnderWay = 128;
 
 /** The longest that other requests wait for a run of decisions. */
 const sliceMs = 10;
 
-/** Pods that still do not fit get at most a fifth of the time. */
+/** Subjects that still do not fit get at most a fifth of the time. */
 const restPerRetry = 4;
 
-/** Gives pending pods their turns, for one term of office. */
-class PodBinder {
-  readonly queue = new PodQueue();
-  readonly #parts: AttemptParts;
+/** Gives pending subjects their turns, for one term of office. */
+class Binder<T extends Terms, S extends Subject> {
+  readonly queue: Queue<T, S>;
+  readonly #parts: AttemptParts<T, S>;
   readonly #term: AbortSignal;
   readonly #openings = new Openings();
-  readonly #attempts: PodAttempts;
+  readonly #attempts: Attempts<T, S>;
   #pipeline: unknown;
   #restUntil = 0;
   #isDue = false;
 
-  constructor(parts: AttemptParts, term: AbortSignal) {
+  constructor(parts: AttemptParts<T, S>, term: AbortSignal) {
     this.#parts = parts;
     this.#term = term;
-    this.#attempts = new PodAttempts(parts, this.queue, this.#kick, term);
+    this.queue = new Queue(parts);
+    this.#attempts = new Attempts(parts, this.queue, this.#kick, term);
   }
 
   async run(): Promise<void> {
     const { feeds, scheduler } = this.#parts;
-    for (const id of feeds.pending.keys()) this.#onPod(id);
+    for (const id of feeds.pending.keys()) this.#onSubject(id);
     for (const { workloadId, requestId, intent } of [...scheduler.ledger.claims.values()]) {
       const isAwaited = this.queue.get(workloadId)?.workload.requestId === requestId;
       if (intent === "create" && !isAwaited) scheduler.ledger.release(workloadId);
     }
-    feeds.on("pod", this.#onPod).on("node", this.#kick).on("knowledge", this.#onKnowledge);
+    const listener = { subject: this.#onSubject, hosts: this.#kick, knowledge: this.#onKnowledge };
+    const stopListening = this.#parts.listen(listener);
     scheduler.on("expired", this.#onExpired);
     await repeat(250, this.#term, this.#kick);
-    feeds.off("pod", this.#onPod).off("node", this.#kick).off("knowledge", this.#onKnowledge);
+    stopListening();
     scheduler.off("expired", this.#onExpired);
   }
 
-  readonly #onPod = (id: string): void => {
+  readonly #onSubject = (id: string): void => {
     const { feeds, scheduler } = this.#parts;
     const ended = this.queue.set(id, feeds.pending.get(id));
     if (ended && scheduler.ledger.claims.get(id)?.requestId === ended.workload.requestId) {
@@ -80,7 +83,7 @@ class PodBinder {
     if (queued + unschedulable === 0 || this.#attempts.underWay > maxUnderWay / 2) return;
     if (this.#term.aborted || scheduler.problem) return;
     const start = performance.now();
-    const pipeline = scheduler.pipelines.find(podPipeline);
+    const pipeline = scheduler.pipelines.find(this.#parts.pipeline);
     if (pipeline !== this.#pipeline) this.#openings.openAll();
     this.#pipeline = pipeline;
     if (unschedulable > 0 && start >= this.#restUntil) this.queue.wake(this.#survey());
@@ -88,7 +91,12 @@ class PodBinder {
     do {
       const ticket = this.#attempts.underWay < maxUnderWay && this.queue.take();
       if (!ticket) return;
-      const attempt = { ticket, workload: ticket.workload, at: this.#survey() };
+      const attempt = {
+        ticket,
+        subject: ticket.subject,
+        workload: ticket.workload,
+        at: this.#survey(),
+      };
       if (!this.#staysRefused(attempt)) this.#attempts.start(attempt);
     } while (performance.now() < start + sliceMs);
     this.#kick();
@@ -99,19 +107,19 @@ class PodBinder {
   }
 
   /**
-   * Tries a woken pod off the record, on just the nodes that opened up if no others matter. Only if
+   * Tries a woken subject off the record, on just the hosts that opened up if no others matter. Only if
    * it fits, or for other reasons does not, is it worth a decision in the journal and an Event.
    */
-  #staysRefused({ ticket, workload, at }: Attempt): boolean {
+  #staysRefused({ ticket, workload, at }: Attempt<T, S>): boolean {
     const { refusal } = ticket;
     if (refusal?.workload !== workload || !this.#isPipelineReady()) return false;
     const start = performance.now();
-    const nodes = refusal.isFarSighted ? undefined : this.#openings.since(refusal.at);
-    const { outcome, explanation } = this.#rehearse(ticket, nodes);
+    const hosts = refusal.isFarSighted ? undefined : this.#openings.since(refusal.at);
+    const { outcome, explanation } = this.#rehearse(ticket, hosts);
     const reasons = [...reasonsIn(explanation)];
     const hasSameReasons =
       reasons.every((it) => refusal.reasons.has(it)) &&
-      (nodes !== undefined || reasons.length === refusal.reasons.size);
+      (hosts !== undefined || reasons.length === refusal.reasons.size);
     if (outcome === "placed" || !hasSameReasons) return false;
     this.queue.park(ticket, { ...refusal, at });
     const now = performance.now();
@@ -120,32 +128,35 @@ class PodBinder {
   }
 
   #isPipelineReady(): boolean {
-    return this.#parts.scheduler.pipelines.find(podPipeline)?.brokenFilters.length === 0;
+    return this.#parts.scheduler.pipelines.find(this.#parts.pipeline)?.brokenFilters.length === 0;
   }
 
-  #rehearse({ workload }: Ticket, nodes: readonly string[] | undefined) {
-    const call = { pipeline: podPipeline, request: requestFor(workload, nodes) };
+  #rehearse({ workload }: Ticket<T, S>, hosts: readonly string[] | undefined) {
+    const call = { pipeline: this.#parts.pipeline, request: requestFor(workload, hosts) };
     return this.#parts.scheduler.rehearse(call).decision;
   }
 }
 
-/** The leader's duty to bind the pods that name Berth as their scheduler. */
-export function bindPods(parts: Omit<AttemptParts, "count"> & { metrics: Metrics }): Duty {
-  const { feeds, metrics } = parts;
-  let binder: PodBinder | undefined;
+/** The leader's duty to bind the subjects that are Berth's to place. */
+export function bindingDuty<T extends Terms, S extends Subject>(
+  trade: Trade<T, S>,
+  metrics: Metrics,
+): Duty {
+  const { feeds, noun } = trade;
+  let binder: Binder<T, S> | undefined;
   metrics.gauge(
-    { name: "pods_pending", help: "Pods that wait for Berth.", labels: ["state"] },
+    { name: `${noun}s_pending`, help: `The ${noun}s that wait for Berth.`, labels: ["state"] },
     () => Object.entries(binder?.queue.counts ?? {}).map(([state, count]) => [{ state }, count]),
   );
   const count = metrics.counter({
-    name: "pod_bindings_total",
-    help: "Attempts to bind a pod to the node that was chosen.",
+    name: `${noun}_bindings_total`,
+    help: `Attempts to bind a ${noun} to the host that was chosen.`,
     labels: ["outcome"],
   });
   return async (term) => {
     await feeds.catchUp(term);
     if (term.aborted) return;
-    binder = new PodBinder({ ...parts, count: (outcome) => count({ outcome }) }, term);
+    binder = new Binder({ ...trade, count: (outcome) => count({ outcome }) }, term);
     await binder.run();
     binder = undefined;
   };
