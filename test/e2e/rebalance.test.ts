@@ -38,6 +38,25 @@ test("a plan leaves out the VMs that must stay, and moves nothing", async () => 
   expect(double.migrations.accepted).toEqual([]);
 });
 
+test("one plan is made at a time, and none is applied for a caller who has left", async () => {
+  let isAsked = false;
+  double.intercept = ({ url }) => {
+    if (!url.pathname.endsWith("/allocation_candidates")) return undefined;
+    isAsked = true;
+    return new Promise(() => {});
+  };
+  const caller = new AbortController();
+  const request = { method: "POST", body: '{"apply": true}', signal: caller.signal };
+  const call = fetch(`${berth.url}/v1/rebalance`, request).catch(() => {});
+  await eventually(() => isAsked);
+  expect((await rebalance({})).message).toMatch(/another rebalancing is being planned/);
+  caller.abort();
+  await call;
+  double.intercept = () => undefined;
+  expect(await eventually(async () => (await rebalance({})).moves)).toHaveLength(4);
+  expect(double.migrations.accepted).toEqual([]);
+});
+
 test("a cancel starts nothing more, not even a retry, and frees the room", async () => {
   const stops = servers.map((server) => double.stopBefore(server, "moved"));
   const { plan } = await rebalance({ apply: true });
@@ -82,7 +101,7 @@ test("what cannot be done is refused with the reason", async () => {
   for (const [token, body, code, message] of [
     ["boss", { apply: true }, 409, /--cloud and --allow-moves/],
     ["boss", { zone: "mars" }, 400, /unknown zone "mars"/],
-    ["boss", { apply: true, maxMoves: 201 }, 400, /at most 200/],
+    ["boss", { apply: true, maxMoves: 101 }, 400, /at most 100/],
     ["reader", { apply: true }, 403, /dry runs/],
   ]) {
     const { body: refusal } = await post(token, body);

@@ -8,7 +8,7 @@ import { deschedulingLabels } from "../../core/resources/descheduling.ts";
 import { type PipelineResource, pipelineKind } from "../../core/resources/pipeline.ts";
 import type { Metrics } from "../../runtime/metrics.ts";
 import { Mirror } from "../../runtime/mirror.ts";
-import { repeat } from "../../runtime/timing.ts";
+import { breather, repeat } from "../../runtime/timing.ts";
 import { whyNotAgain } from "./cycle-breaker.ts";
 import { isDryRun } from "./intake.ts";
 import { type DetectorMeter, detectorMeter } from "./metrics.ts";
@@ -34,9 +34,9 @@ export class Descheduler {
     const pipelines = new Map<string, Pipeline<VmTerms>>();
     function consume(name: string, pipeline: PipelineResource | undefined): void {
       const spec = pipeline?.spec;
-      if (spec?.type !== "detector" || spec.schedulingDomain !== domain.name)
-        pipelines.delete(name);
-      else pipelines.set(name, compilePipeline(name, spec, domain));
+      const isOurs = spec?.type === "detector" && spec.schedulingDomain === domain.name;
+      if (isOurs) pipelines.set(name, compilePipeline(name, spec, domain));
+      else pipelines.delete(name);
     }
     await new Mirror(store, pipelineKind, consume, log, { optional: true }).start(signal);
     await repeat(everyMs, signal, async () => {
@@ -54,6 +54,7 @@ export class Descheduler {
     const { scheduler, policy, log } = this.#parts;
     const { ledger, knowledge, now } = scheduler.fork();
     const open = [...ledger.moves.values()].filter(({ owner }) => owner.startsWith(requestOwner));
+    const breathe = breather(signal);
     let allowance = policy.maxMoves - open.length;
     for (const pipeline of pipelines) {
       const found = detect(pipeline, { fleet: ledger.view(), knowledge, now });
@@ -63,6 +64,7 @@ export class Descheduler {
       this.#meter.found(pipeline.name, "sandboxed", found.sandboxed.length);
       this.#meter.found(pipeline.name, "disputed", found.disputed.length);
       for (const detection of found.detections) {
+        await breathe();
         const fate = allowance > 0 ? await this.#ask(detection, pipeline.name, signal) : "deferred";
         if (fate === "descheduled") allowance--;
         this.#meter.found(pipeline.name, fate, 1);
@@ -73,7 +75,6 @@ export class Descheduler {
   /** A Descheduling has the name of its VM, so the VM is left in peace for as long as it is kept. */
   async #ask({ workload, host, reason }: Detection, pipeline: string, signal: AbortSignal) {
     const { scheduler, records, cloud, log, isDryRun: isOnlyTrying } = this.#parts;
-    signal.throwIfAborted();
     if (!scheduler.ledger.reportOf(host)?.workloads.has(workload)) return "disputed";
     const name = objectNameOf(workload);
     const earlier = await records.read(name);

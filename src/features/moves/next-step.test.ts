@@ -51,6 +51,11 @@ test.each([
   ],
   ["yields to another mover", { sighting: seeing(on("c")), shownOn: ["c"] }, "end Cancelled"],
   ["does not trust a resize that may be reverted", { sighting: seeing(on("c", "busy")) }, "rest"],
+  [
+    "does not start for a VM that has left and come back",
+    { move: aMove({ progress: { landedAt: 0 } }), now: 60_001 },
+    "end Cancelled",
+  ],
   ["believes the cloud over the ledger", { shownOn: [] }, "start"],
   [
     "believes the ledger if there is no cloud",

@@ -71,7 +71,7 @@ export function stuck(
 
 function beforeCall(situation: Situation): Step {
   const { move, sighting, awaited, policy, now } = situation;
-  const { failedOn = [], lastError, stuckSince = now } = move.progress ?? {};
+  const { failedOn = [], lastError, landedAt, stuckSince = now } = move.progress ?? {};
   const guest = sighting?.guest;
   if (move.isCancelled) return end(cancelledInTime);
   if (failedOn.length >= policy.maxAttempts) {
@@ -80,7 +80,8 @@ function beforeCall(situation: Situation): Step {
   }
   // Without a cloud to ask, the hosts' reports are the only evidence.
   const hosts = guest ? [guest.host] : situation.shownOn;
-  if (guest?.state !== "busy" && !hosts.includes(move.source)) {
+  const hasLeft = guest?.state !== "busy" && !hosts.includes(move.source);
+  if (hasLeft || landedAt !== undefined) {
     const byOthers = cancelled(`the VM has left ${move.source} by other means`);
     return arrive(situation, hosts.includes(move.host) ? succeeded(move, move.host) : byOthers);
   }

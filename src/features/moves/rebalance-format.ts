@@ -6,7 +6,7 @@ export const rebalancePath = "/v1/rebalance";
 export const longestPlanningMs = 600_000;
 
 /** A plan is held in one step, during which nothing is placed. */
-const mostMovesApplied = 200;
+const mostMovesApplied = 100;
 
 export const rebalanceBody = z
   .strictObject({

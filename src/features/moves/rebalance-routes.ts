@@ -11,10 +11,12 @@ export function rebalanceRoutes(rebalancer: Rebalancer): Route[] {
       summary: "Plan moves that even out load or empty hosts, and on request carry them out",
       allows: ["reader"],
       describes: { body: rebalanceBody, response: rebalanceAnswer },
-      async handle({ body, caller }) {
+      async handle({ body, caller, onClose }) {
         const wish = parse(rebalanceBody, body ?? {});
         if (wish.apply) assertMayClaim(caller);
-        return { json: await rebalancer.run(wish) };
+        const interest = new AbortController();
+        onClose(() => interest.abort());
+        return { json: await rebalancer.run(wish, interest.signal) };
       },
     },
     {

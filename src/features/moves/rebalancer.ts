@@ -24,40 +24,45 @@ const plansTried = 3;
 /** Plans moves that even out load or empty hosts, one plan at a time, and hands them to the mover. */
 export class Rebalancer {
   readonly #parts: MoverParts;
-  #isPlanning = false;
+  #planning: AbortController | undefined;
 
   constructor(parts: MoverParts) {
     this.#parts = parts;
   }
 
-  async run(wish: RebalanceWish): Promise<RebalanceAnswer> {
+  /** A caller who leaves before the plan is ready gets none applied. */
+  async run(wish: RebalanceWish, interest: AbortSignal): Promise<RebalanceAnswer> {
     const { scheduler, policy } = this.#parts;
     scheduler.assertReady();
     this.#checkZone(wish);
     if (wish.apply && policy.ban) {
       throw new ApiError("Conflict", `nothing was planned: moves would wait for ${policy.ban}`);
     }
-    if (this.#isPlanning) {
+    if (this.#planning) {
       throw new ApiError("Conflict", "another rebalancing is being planned; try again after it");
     }
-    const term = new AbortController();
-    const onClosed = () => term.abort(new Error("this server no longer owns the ledger"));
+    const planning = new AbortController();
+    const stop = (why: string) => () => planning.abort(new Error(why));
+    const onClosed = stop("this server no longer owns the ledger");
+    const timer = setTimeout(stop("it takes too long; allow fewer moves"), longestPlanningMs);
     scheduler.once("closed", onClosed);
-    this.#isPlanning = true;
+    interest.addEventListener("abort", stop("nobody waits for the plan"));
+    this.#planning = planning;
     try {
-      const signal = AbortSignal.any([term.signal, AbortSignal.timeout(longestPlanningMs)]);
-      return await this.#planAndHold(wish, signal);
+      return await this.#planAndHold(wish, planning.signal);
     } catch (error) {
       if (error instanceof ApiError) throw error;
       throw new ApiError("ServiceUnavailable", `cannot plan: ${messageOf(error)}`);
     } finally {
-      this.#isPlanning = false;
+      this.#planning = undefined;
+      clearTimeout(timer);
       scheduler.off("closed", onClosed);
     }
   }
 
-  /** Of every plan that has been applied. */
+  /** Of every plan that has been applied, and of the one being made. */
   cancel(): Promise<CancelAnswer> {
+    this.#planning?.abort(new ApiError("Conflict", "the rebalancing was cancelled"));
     return this.#parts.scheduler.amend(({ ledger }) => {
       const open = [...ledger.moves.values()].filter((it) => it.owner.startsWith(ownerPrefix));
       for (const owner of new Set(open.map((it) => it.owner))) cancelMoves(ledger, owner);
@@ -76,6 +81,7 @@ export class Rebalancer {
       const answer = { moves: steps.map(describeStep), limited: isCut, before, after, staying };
       if (!wish.apply || steps.length === 0) return answer;
 
+      signal.throwIfAborted();
       const plan = randomUUID();
       const purpose = { requestId: plan, owner: ownerPrefix + plan, reason: reasons[wish.goal] };
       // Any other target could leave the fleet worse than if the VM stayed.
@@ -117,8 +123,8 @@ export class Rebalancer {
   }
 
   #checkZone({ zone }: RebalanceWish): void {
+    if (zone === undefined) return;
     const zones = new Set(this.#parts.scheduler.ledger.hosts.flatMap((host) => host.zone ?? []));
-    if (zone === undefined || zones.has(zone)) return;
-    throw InvalidInput.at(["zone"], unknownName("zone", zone, [...zones]));
+    if (!zones.has(zone)) throw InvalidInput.at(["zone"], unknownName("zone", zone, [...zones]));
   }
 }

@@ -27,13 +27,8 @@ export function recordNameOf({ owner, workloadId, requestId, madeAt }: Move): st
 
 /** A UUID is left as it is. Callers of /v1 may have chosen any id. */
 export function objectNameOf(vm: string): string {
-  return (
-    vm
-      .slice(0, 100)
-      .toLowerCase()
-      .match(/[a-z0-9]+/g)
-      ?.join("-") ?? "vm"
-  );
+  const words = vm.toLowerCase().match(/[a-z0-9]{1,40}/g) ?? ["vm"];
+  return words.slice(0, 5).join("-");
 }
 
 /** False for an object that has only taken the name of a deleted one. */

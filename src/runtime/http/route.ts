@@ -13,6 +13,8 @@ export type HttpCall = Readonly<{
   body: unknown;
   contentType: string | undefined;
   caller: Caller;
+  /** For long work: calls back when the answer has left, or the client has. */
+  onClose(listener: () => void): void;
 }>;
 
 export type Reply =

@@ -163,6 +163,7 @@ function addRoute(app: FastifyInstance, route: Route, streams: Streams): void {
         body,
         caller,
         contentType: headers["content-type"],
+        onClose: (listener) => reply.raw.once("close", listener),
       });
       if ("stream" in answer) return streams.serve(answer, reply.hijack().raw);
       if ("text" in answer) return reply.type(answer.contentType).send(answer.text);
