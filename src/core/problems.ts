@@ -122,7 +122,7 @@ export type Checked<T> =
 const compiled = new WeakMap<z.ZodType, z.ZodType>();
 
 /** Compiling takes some milliseconds, and then parsing is several times faster. */
-function quickened<T>(schema: z.ZodType<T>): z.ZodType<T> {
+export function quickened<T>(schema: z.ZodType<T>): z.ZodType<T> {
   if (!compiled.has(schema)) compiled.set(schema, z.compile(schema));
   return compiled.get(schema) as z.ZodType<T>;
 }

@@ -1,7 +1,12 @@
-import { Agent as HttpAgent, request as httpRequest, type IncomingMessage } from "node:http";
+import {
+  type ClientRequestArgs,
+  Agent as HttpAgent,
+  request as httpRequest,
+  type IncomingMessage,
+} from "node:http";
 import { type AgentOptions, Agent as HttpsAgent, request as httpsRequest } from "node:https";
-import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
+import { urlToHttpOptions } from "node:url";
 import { z } from "zod";
 import { messageOf } from "../../core/problems.ts";
 import { ApiError } from "../store/api-error.ts";
@@ -61,6 +66,16 @@ function parseOrUndefined(json: string): unknown {
   }
 }
 
+/** Several times cheaper than iterating over the stream. */
+function textOf(response: IncomingMessage): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const chunks: Buffer[] = [];
+    response.on("data", (chunk: Buffer) => chunks.push(chunk));
+    response.on("end", () => resolve(Buffer.concat(chunks).toString()));
+    response.on("error", reject);
+  });
+}
+
 const defaultTimeoutMs = 30_000;
 const throttling = { retries: 5, longestWaitMs: 10_000 };
 
@@ -79,6 +94,7 @@ class StaleSocket extends Error {}
 export class ApiClient {
   readonly url: string;
   readonly #endpoint: Endpoint;
+  readonly #origin: ClientRequestArgs;
   readonly #agent: HttpAgent;
   readonly #timeoutMs: number;
   #isClosed = false;
@@ -86,6 +102,7 @@ export class ApiClient {
   constructor(endpoint: Endpoint) {
     this.url = endpoint.url.replace(/\/+$/, "");
     this.#endpoint = endpoint;
+    this.#origin = urlToHttpOptions(new URL(this.url));
     this.#timeoutMs = endpoint.timeoutMs ?? defaultTimeoutMs;
     const options = { keepAlive: true, ...endpoint.tls };
     this.#agent = this.url.startsWith("https:") ? new HttpsAgent(options) : new HttpAgent(options);
@@ -99,7 +116,7 @@ export class ApiClient {
     const deadline = new Deadline(call.timeoutMs ?? this.#timeoutMs, call.signal);
     try {
       const response = await this.#open(call, deadline);
-      const body = parseOrUndefined(await this.#reach(text(response), deadline));
+      const body = parseOrUndefined(await this.#reach(textOf(response), deadline));
       if (body === undefined) throw new Unreachable(`${this.url} did not answer with JSON`);
       return { body, headers: response.headers };
     } finally {
@@ -142,7 +159,7 @@ export class ApiClient {
       const status = response.statusCode ?? 0;
       if (status >= 200 && status < 300) return response;
       const refusal = errorIn(
-        parseOrUndefined(await this.#reach(text(response), deadline)),
+        parseOrUndefined(await this.#reach(textOf(response), deadline)),
         status,
       );
       if (status === 401 && credentials && mayRenew) {
@@ -158,18 +175,18 @@ export class ApiClient {
     }
   }
 
-  async #deliver(call: Call, credential: Credential, { signal }: Deadline) {
+  async #deliver(call: Call, credential: Credential, deadline: Deadline) {
     try {
-      return await this.#send(call, credential, signal);
+      return await this.#send(call, credential, deadline);
     } catch (error) {
       const isIdempotent = call.method !== "POST" && call.method !== "PATCH";
       if (!(error instanceof StaleSocket && isIdempotent)) throw error;
       this.#dropIdleSockets();
-      return this.#send(call, credential, signal);
+      return this.#send(call, credential, deadline);
     }
   }
 
-  #send(call: Call, { token, cert, key }: Credential, signal: AbortSignal) {
+  #send(call: Call, { token, cert, key }: Credential, deadline: Deadline) {
     const { method = "GET", path, query = {}, body } = call;
     const url = new URL(this.url + path);
     for (const [name, value] of Object.entries(query)) {
@@ -184,9 +201,23 @@ export class ApiClient {
     if (token) headers.authorization = `Bearer ${token}`;
     const send = url.protocol === "https:" ? httpsRequest : httpRequest;
     return new Promise<IncomingMessage>((resolve, reject) => {
+      if (deadline.reason) throw deadline.reason;
+      const { hostname, port, auth } = this.#origin;
+      const path = url.pathname + url.search;
       // The agent pools connections by certificate, so a renewed one gets its own.
-      const options = { method, headers, signal, cert, key, agent: this.#agent };
-      const request = send(url, options, resolve);
+      const options = {
+        hostname,
+        port,
+        auth,
+        path,
+        method,
+        headers,
+        cert,
+        key,
+        agent: this.#agent,
+      };
+      const request = send(options, resolve);
+      deadline.cancelWith((reason) => request.destroy(reason));
       request.on("error", (error: NodeJS.ErrnoException) => {
         const isClosed = error.code === "ECONNRESET" || error.code === "EPIPE";
         const isStale = isClosed && request.reusedSocket && !this.#isClosed;
@@ -210,11 +241,11 @@ export class ApiClient {
     });
   }
 
-  #unreachable(error: unknown, { signal }: Deadline): Unreachable {
+  #unreachable(error: unknown, { reason }: Deadline): Unreachable {
     this.#dropIdleSockets();
     // A name with several addresses fails with one error for each, and no message of its own.
     const first = error instanceof AggregateError ? error.errors[0] : error;
-    const cause: unknown = signal.aborted ? signal.reason : first;
+    const cause: unknown = reason ?? first;
     return new Unreachable(`cannot reach ${this.url}: ${messageOf(cause)}`, { cause });
   }
 

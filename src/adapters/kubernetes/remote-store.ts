@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import type { JsonObject } from "../../core/json.ts";
+import { quickened } from "../../core/problems.ts";
 import {
   collectionPath,
   type KindName,
@@ -71,7 +72,7 @@ export class RemoteStore implements Store {
     // Lists of Kubernetes' own kinds leave these two fields out of their items.
     const type = { apiVersion: kind.apiVersion, kind: kind.kind };
     return {
-      items: items.map((item) => resource.parse({ ...type, ...item })),
+      items: items.map((item) => quickened(resource).parse({ ...type, ...item })),
       resourceVersion: metadata.resourceVersion,
       cursor: metadata.continue || undefined,
     };
@@ -79,7 +80,7 @@ export class RemoteStore implements Store {
 
   async create(kind: KindName, body: Resource): Promise<Resource> {
     const path = collectionPath(kind, body.metadata.namespace);
-    return resource.parse(await this.#client.json({ method: "POST", path, body }));
+    return quickened(resource).parse(await this.#client.json({ method: "POST", path, body }));
   }
 
   async replace(kind: KindName, body: Resource, part?: Part): Promise<Resource> {
@@ -113,10 +114,10 @@ export class RemoteStore implements Store {
   ) {
     let resourceVersion = after;
     const onEvent = (line: unknown) => {
-      const { type, object } = watchEvent.parse(line);
+      const { type, object } = quickened(watchEvent).parse(line);
       if (type === "ERROR") throw errorIn(object);
-      if (type !== "BOOKMARK") onChange({ type, object: resource.parse(object) });
-      resourceVersion = versioned.parse(object).metadata.resourceVersion;
+      if (type !== "BOOKMARK") onChange({ type, object: quickened(resource).parse(object) });
+      resourceVersion = quickened(versioned).parse(object).metadata.resourceVersion;
     };
     const path = collectionPath(kind, namespace && encodeURIComponent(namespace));
     const timeoutSeconds = this.#watchSeconds;

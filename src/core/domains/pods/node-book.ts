@@ -2,7 +2,7 @@ import { sameJson } from "../../json.ts";
 import { type Amounts, amountOf } from "../../ledger/amounts.ts";
 import type { HostReport } from "../../ledger/host.ts";
 import type { Ledger } from "../../ledger/ledger.ts";
-import type { Node } from "../../resources/node.ts";
+import type { Node, Taint } from "../../resources/node.ts";
 import { hasFinished, type Pod } from "../../resources/pod.ts";
 import { sharedSet } from "../../shared.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
@@ -10,6 +10,10 @@ import { type NodeFacts, zoneLabel } from "./pod.ts";
 import { amountsOf, requestsOf } from "./requests.ts";
 
 export const cordoned = "it is cordoned";
+
+// Shared, so that a decision finds them in the cache.
+const noTaints: readonly Taint[] = [];
+const noTraits = sharedSet([]);
 
 const pressures = ["MemoryPressure", "DiskPressure", "PIDPressure", "NetworkUnavailable"];
 
@@ -27,7 +31,7 @@ function shapeOf(node: Node) {
   return {
     labels: metadata.labels ?? {},
     closed: spec?.unschedulable ? cordoned : undefined,
-    taints: spec?.taints ?? [],
+    taints: spec?.taints ?? noTaints,
     failingCondition: failingConditionOf(node),
     physical: amountsOf(status?.capacity),
     capacity: amountsOf(status?.allocatable),
@@ -117,5 +121,3 @@ export class NodeBook {
     this.#ledger.putHost(report);
   }
 }
-
-const noTraits = sharedSet([]);
