@@ -46,12 +46,14 @@ export function assembleVms(
   const agents = new AgentRoll({ ledger, silenceMs, log, now: () => performance.now() });
   const overcommit = overcommitController(store, settings.overcommitMappings, log);
   const inventory = assembleInventory(settings, { cloud, store, ledger, feeds: () => feeds, log });
+  const reservations = new ReservationBook(ledger);
   const appraiser = new Appraiser({
     scheduler,
     store,
     journal,
     cloud,
-    pipeline: settings.novaPipeline,
+    reservations,
+    pipelines: { vms: settings.novaPipeline, slots: settings.reservationPipeline },
   });
   const evictions = new Evictions();
   const hypervisorConsumers: Consumer<Hypervisor>[] = [];
@@ -62,7 +64,6 @@ export function assembleVms(
     evictions.notice(name, hypervisor);
     for (const consume of hypervisorConsumers) consume(name, hypervisor);
   }
-  const reservations = new ReservationBook(ledger);
   const feeds: Feed[] = vmFeeds(
     store,
     ledger,

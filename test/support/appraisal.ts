@@ -4,9 +4,11 @@ import { VmKnowledgeBase } from "../../src/core/domains/vms/knowledge.ts";
 import { readPlacementCall } from "../../src/core/domains/vms/placement-call.ts";
 import { planDrain } from "../../src/core/planner/drain.ts";
 import { hypervisorKind } from "../../src/core/resources/hypervisor.ts";
+import { reservationKind } from "../../src/core/resources/reservation.ts";
 import { createLog } from "../../src/runtime/log.ts";
 import { Appraiser } from "../../src/runtime/moves/appraiser.ts";
 import { JournalWriter } from "../../src/runtime/scheduler/journal-writer.ts";
+import { ReservationBook } from "../../src/runtime/scheduler/reservation-book.ts";
 import { Scheduler } from "../../src/runtime/scheduler/scheduler.ts";
 
 /** A real scheduler and appraiser over these Hypervisors, with a store and a journal in memory. */
@@ -27,11 +29,12 @@ export async function startAppraising(hypervisors, cloud = undefined) {
     claimMs: 60_000,
     now: Date.now,
   });
-  const store = { get: async ({ kind, name }) => objects.get(`${kind.kind}/${name}`) };
-  const appraiser = new Appraiser({ scheduler, store, journal, cloud, pipeline: "keep-order" });
-  const keep = (object) => objects.set(`${object.kind}/${object.metadata.name}`, object);
+  const store = { get: async ({ name }) => objects.get(name) };
+  const reservations = new ReservationBook(scheduler.ledger);
+  const pipelines = { vms: "keep-order", slots: "spread" };
+  const appraiser = new Appraiser({ scheduler, store, journal, cloud, reservations, pipelines });
   function report(hypervisor) {
-    keep(hypervisor);
+    objects.set(hypervisor.metadata.name, hypervisor);
     scheduler.ledger.putHost(hostReportOf(hypervisorKind.schema.parse(hypervisor)));
   }
   hypervisors.forEach(report);
@@ -40,7 +43,8 @@ export async function startAppraising(hypervisors, cloud = undefined) {
     appraiser.survey({ signal: new AbortController().signal, ...options });
 
   return {
-    ...{ scheduler, report, keep, survey },
+    ...{ scheduler, report, survey },
+    reserve: (it) => reservations.set(it.metadata.name, reservationKind.schema.parse(it)),
     place: (body) => scheduler.place(readPlacementCall(body, () => body.id)),
     /** The appraisal of a host and the plan for it, with each target by the id of what goes there. */
     async drain(host, options = {}) {

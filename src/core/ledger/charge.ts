@@ -56,7 +56,7 @@ export function chargeHost<Facts>(
     slots: slots.filter((slot) => !ignoredSlotTypes.includes(slot.type)),
   };
   const claims = books.holds.filter((hold) => hold.kind === "claim");
-  const moves = books.holds.filter((hold) => hold.kind === "move").filter(isAhead(slots));
+  const moves = books.holds.filter((hold) => hold.kind === "move").filter(takesRoom);
   const ownUse = ownUseOf(report, viewpoint);
   const used = emptyHosts ? nothing : beyond(report.used, ownUse);
   const held = plus(
@@ -85,9 +85,8 @@ export function chargeHost<Facts>(
   });
 }
 
-/** A slot that has reached the target of its move holds that room itself. */
-const isAhead = (slots: readonly Slot[]) => (move: Move) =>
-  move.subject !== "slot" || !slots.some(({ id }) => id === move.workloadId);
+/** A slot holds the room on its move's target itself. */
+const takesRoom = (move: Move) => move.subject === "workload";
 
 /** A move's cells are a guess, which gives way to its claim's and then to the host's word. */
 function unseated(
@@ -174,7 +173,8 @@ export function fillSlots({ report, holds, slots }: Books, viewpoint: Viewpoint,
   const claimed = new Set(holds.filter((it) => it.kind !== "tenancy").map((it) => it.workloadId));
 
   for (const slot of slots) {
-    if (slot.hosts.length > 1) continue;
+    const ownHosts = slot.hosts.length - (slot.ahead === undefined ? 0 : 1);
+    if (ownHosts > 1 || slot.ahead === report.name) continue;
     for (const { id, size, confirmed } of slot.occupants) {
       covered.set(id, size);
       // The viewer's use was taken off the host, so the slot covers that part again.

@@ -126,6 +126,8 @@ export type Slot = Readonly<{
   type: string;
   /** Two while it moves, and both are held. */
   hosts: readonly string[];
+  /** The one of its hosts that it has only as the target of a planned move. */
+  ahead?: string | undefined;
   size: Amounts;
   /** A workload that carries one of these may use the slot. With none, it blocks everyone. */
   keys: readonly string[];

@@ -188,6 +188,7 @@ export class Ledger<Facts> {
     for (const hold of before) this.#holds.delete(hold);
     for (const hold of holds) this.#holds.put(hold);
     this.#holds.takeChanges();
+    for (const hold of [...before, ...holds]) this.#aimSlot(hold);
     for (const workloadId of [...this.#holds.claims.keys()]) this.#settle(workloadId);
     this.#recharge(new Set([...before, ...holds].map((hold) => hold.host)));
   }
@@ -347,12 +348,20 @@ export class Ledger<Facts> {
 
   #put(hold: Hold): void {
     const replaced = this.#holds.put(hold);
+    this.#aimSlot(hold);
     this.#recharge(replaced ? [replaced.host, hold.host] : [hold.host]);
   }
 
   #end(hold: Hold): void {
     this.#holds.delete(hold);
+    this.#aimSlot(hold);
     this.#recharge([hold.host]);
+  }
+
+  #aimSlot(changed: Hold): void {
+    if (changed.kind !== "move" || changed.subject !== "slot") return;
+    const id = changed.workloadId;
+    this.#recharge(this.#slots.aim(id, this.moves.get(id)?.host, this.#now));
   }
 
   #recharge(names: Iterable<string>): void {

@@ -10,6 +10,8 @@ export class SlotBook {
   #byHost = new MultiMap<Slot>();
   #byKey = new MultiMap<Slot>();
   #byWorkload = new MultiMap<Slot>();
+  /** The targets of planned moves, by slot. */
+  #targets = new Map<string, string>();
   /** No slot starts or ends within this time. */
   #quiet = { startsAt: 0, endsAt: 0 };
 
@@ -21,6 +23,7 @@ export class SlotBook {
     copy.#byHost = this.#byHost.fork();
     copy.#byKey = this.#byKey.fork();
     copy.#byWorkload = this.#byWorkload.fork();
+    copy.#targets = new Map(this.#targets);
     return copy;
   }
 
@@ -41,13 +44,25 @@ export class SlotBook {
     return this.#byWorkload.get(workloadId);
   }
 
-  /** Each of these three returns the hosts whose holds changed. */
-  put(slot: Slot, now: number): string[] {
+  /** Each of these four returns the hosts whose holds changed. */
+  put(given: Slot, now: number): string[] {
+    const slot = reaching(given, this.#targets.get(given.id));
     const before = this.delete(slot.id);
     this.#all.set(slot.id, slot);
     if (Number.isFinite(slot.startsAt) || Number.isFinite(slot.endsAt)) this.#timed.add(slot);
     this.#expect(slot, now);
     return [...before, ...this.#switch(slot, isActive(slot, now))];
+  }
+
+  /**
+   * A slot that is planned to move is on its target too, so that the workloads which use it can
+   * be planned into it there, and are not counted beside it.
+   */
+  aim(id: string, target: string | undefined, now: number): string[] {
+    if (target === undefined) this.#targets.delete(id);
+    else this.#targets.set(id, target);
+    const slot = this.#all.get(id);
+    return slot ? this.put(slot, now) : [];
   }
 
   delete(id: string): readonly string[] {
@@ -80,6 +95,13 @@ export class SlotBook {
     if (slot.workloadId) this.#byWorkload[change](slot.workloadId, slot);
     return slot.hosts;
   }
+}
+
+function reaching(slot: Slot, target: string | undefined): Slot {
+  if (target === undefined && slot.ahead === undefined) return slot;
+  const own = slot.hosts.filter((host) => host !== slot.ahead);
+  const ahead = target !== undefined && !own.includes(target) ? target : undefined;
+  return { ...slot, hosts: ahead === undefined ? own : [ahead, ...own], ahead };
 }
 
 export function isActive({ startsAt, endsAt }: Pick<Slot, "startsAt" | "endsAt">, now: number) {

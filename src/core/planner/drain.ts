@@ -1,7 +1,7 @@
 import type { Terms } from "../engine/step.ts";
 import { amountOf, formatAmounts } from "../ledger/amounts.ts";
 import { compareText } from "../text.ts";
-import { searchPacking } from "./packing-search.ts";
+import { searchPacking, slotsFirst } from "./packing-search.ts";
 import type { Blocker, Board, Breathe, Movable, Step } from "./plan.ts";
 import { attempt, trial, whyNowhere } from "./trial.ts";
 
@@ -25,7 +25,7 @@ export async function planDrain<T extends Terms>(
   items: readonly Movable<T>[],
   options: DrainOptions,
 ): Promise<DrainPlan<T>> {
-  const ordered = items.toSorted(largestFirst);
+  const ordered = items.toSorted((a, b) => slotsFirst(a, b) || largestFirst(a, b));
   const greedy = await takeFirstChoices(board, ordered, options);
   if (greedy.blockers.length === 0) return greedy;
 

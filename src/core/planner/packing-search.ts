@@ -31,7 +31,9 @@ export async function searchPacking<T extends Terms>(
     pieces.push({ item, hosts });
   }
   if (exceedsAllRoom(board, pieces)) return undefined;
-  let order = pieces.toSorted((a, b) => a.hosts.length - b.hosts.length);
+  let order = pieces.toSorted(
+    (a, b) => slotsFirst(a.item, b.item) || a.hosts.length - b.hosts.length,
+  );
   let spent = 0;
   let [deepest, detoursCut] = [0, false];
 
@@ -83,13 +85,21 @@ export async function searchPacking<T extends Terms>(
   return undefined;
 }
 
+/** A workload can be planned into a slot only once that has its place. */
+export function slotsFirst<T extends Terms>(a: Movable<T>, b: Movable<T>): number {
+  return Number(b.subject === "slot") - Number(a.subject === "slot");
+}
+
 /** Spares the search where even the sum of all gaps, reserved ones too, is too little. */
 function exceedsAllRoom<T extends Terms>({ ledger }: Board<T>, pieces: readonly Piece<T>[]) {
   const targets = new Set(pieces.flatMap((piece) => piece.hosts));
   const gaps = ledger.hosts
     .filter((host) => targets.has(host.name))
     .flatMap(({ name, free }) => [free, ...ledger.promisesOn(name).slots.map((it) => it.size)]);
-  const needs = pieces.map((piece) => piece.item.workload.resources);
+  // A slot may need no room beyond that of the workloads in it.
+  const needs = pieces.flatMap(({ item }) =>
+    item.subject === "slot" ? [] : [item.workload.resources],
+  );
   const sum = (all: readonly Amounts[], resources: readonly string[]) =>
     all
       .flatMap((it) => resources.map((name) => amountOf(it, name)))

@@ -89,7 +89,7 @@ export class HypervisorSide implements Side {
     const vms = this.#vmsOn(host);
     // A host that is worked on falls silent, and that is no reason to doubt that it is empty.
     const isWorkedOn = phaseOf(request) === "Ready";
-    const slots = this.#movesOf(request).filter(({ subject }) => subject === "slot");
+    const slots = this.#movesOf(request).filter((it) => this.#isSlotToMove(it));
     const waitsFor = [
       ...(vms.length > 0 ? [`${tally(vms, "VM")} to leave`] : []),
       ...(slots.length > 0 ? [`${tally(slots.map(idOf), "reservation")} to move`] : []),
@@ -169,6 +169,12 @@ export class HypervisorSide implements Side {
       progress.set(workload, { workload, subject, to: host, state });
     }
     return [...progress.values()];
+  }
+
+  /** A failover slot is not Berth's to move. Its room stays held elsewhere until the end. */
+  #isSlotToMove({ subject, workloadId, host }: Move): boolean {
+    const { slots } = this.#parts.prover.ledger.promisesOn(host);
+    return subject === "slot" && slots.some(({ id, standby }) => id === workloadId && !standby);
   }
 
   #movesOf(request: NodeMaintenance): Move[] {

@@ -71,7 +71,7 @@ export function nextStep(
   return isProven ? report(outcome) : { kind: "place" };
 }
 
-const isUsed = ({ used = nothing }: Outcome) => Object.values(used).some(Boolean);
+export const isUsed = ({ used = nothing }: Outcome) => Object.values(used).some(Boolean);
 
 export function standingOn(reservation: Reservation, { host, vacant, trouble }: Lodging): Outcome {
   const size = reservation.spec.resources ?? nothing;

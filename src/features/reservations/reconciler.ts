@@ -1,11 +1,12 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { Turns } from "../../adapters/openstack/turns.ts";
 import { refOf, type Store } from "../../adapters/store/store.ts";
-import { isForVms } from "../../core/domains/vms/slots.ts";
+import { isForVms, type Seat } from "../../core/domains/vms/slots.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { type JsonObject, sameJson } from "../../core/json.ts";
 import { nothing } from "../../core/ledger/amounts.ts";
 import { hostNamed } from "../../core/ledger/fleet.ts";
+import type { Move } from "../../core/ledger/holds.ts";
 import type { Standing } from "../../core/ledger/zone-book.ts";
 import { messageOf, parse } from "../../core/problems.ts";
 import { asQuantities, findCondition } from "../../core/resources/fields.ts";
@@ -25,6 +26,7 @@ import type { Flavors } from "./flavors.ts";
 import { chargeAlone, type Search, searchHost } from "./host-search.ts";
 import {
   absentees,
+  isUsed,
   type Lodging,
   nextStep,
   outsideTerm,
@@ -131,6 +133,8 @@ export class ReservationReconciler {
     const reservation = await this.#withFlavor(stored);
     if (!reservation) return;
     const lodging = this.#lodgingOf(reservation);
+    const planned = scheduler.ledger.moves.get(name);
+    if (planned) return this.#follow(reservation, lodging, planned);
     const step = nextStep(reservation, lodging, now);
     if (step.kind === "place") return this.#place(reservation);
     this.#forget(name);
@@ -173,8 +177,7 @@ export class ReservationReconciler {
   }
 
   async #place(reservation: Reservation): Promise<void> {
-    const { book, scheduler } = this.#parts;
-    const { name } = reservation.metadata;
+    const { scheduler } = this.#parts;
     // One at a time, so that requests get in between any two decisions.
     const found = await this.#turns.take(() =>
       yieldToOthers().then(() => this.#decide(reservation)),
@@ -182,22 +185,39 @@ export class ReservationReconciler {
     if (!found) return;
     const { search, lodging } = found;
     if (!search.seat) return this.#wait(reservation, search, lodging);
+    await this.#settle(reservation, search.seat, () => scheduler.record(search.rehearsal));
+  }
+
+  /** A drain holds its next host already. It goes there once the VMs that use it have left. */
+  async #follow(reservation: Reservation, lodging: Lodging | undefined, planned: Move) {
+    const { book, scheduler } = this.#parts;
+    const { name } = reservation.metadata;
+    const standing = lodging && standingOn(reservation, { ...lodging, trouble: undefined });
+    const isOnSource = lodging?.host === planned.source;
+    if (isOnSource && standing && isUsed(standing)) return this.#report(reservation, standing);
+    const host = !lodging || isOnSource ? planned.host : lodging.host;
+    const seat = { host, charge: chargeAlone(scheduler.ledger, reservation, host) };
+    book.seat(name, seat);
+    await this.#settle(reservation, seat, () =>
+      scheduler.amend(({ ledger }) => ledger.endMove(name)),
+    );
+  }
+
+  async #settle(reservation: Reservation, { host, charge }: Seat, commit: () => Promise<unknown>) {
+    const { name } = reservation.metadata;
     this.#forget(name);
-    const { host, charge } = search.seat;
     try {
       const moved = await this.#move(reservation, host);
       // A commit proves that no successor has begun, so any will find the host in the store.
       // Only then may the status promise it.
-      await scheduler.record(search.rehearsal);
-      if (scheduler.ledger.moves.has(name))
-        await scheduler.amend(({ ledger }) => ledger.endMove(name));
+      await commit();
       const vacant = this.#occupancy.vacantIn(name, host) ?? nothing;
       await this.#report(moved, {
         ...standingOn(moved, { host, vacant }),
         charge,
       });
     } finally {
-      book.seat(name, undefined);
+      this.#parts.book.seat(name, undefined);
     }
   }
 
@@ -210,19 +230,15 @@ export class ReservationReconciler {
     if (
       scheduler.problem ||
       !isCurrent ||
+      scheduler.ledger.moves.has(name) ||
       nextStep(reservation, lodging, scheduler.ledger.now).kind !== "place"
     ) {
       return this.#loop.mark(name);
     }
     const began = performance.now();
-    const favoured = [scheduler.ledger.moves.get(name)?.host, !lodging?.trouble && lodging?.host];
+    const favoured = lodging && !lodging.trouble ? [lodging.host] : [];
     const chosen = reservation.spec.berth?.pipeline || pipeline;
-    const search = searchHost(
-      scheduler,
-      reservation,
-      chosen,
-      favoured.flatMap((it) => it || []),
-    );
+    const search = searchHost(scheduler, reservation, chosen, favoured);
     if (search.seat) book.seat(name, search.seat);
     else this.#waiting.enter(name, performance.now() - began);
     return { search, lodging };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { startAppraising } from "../../../test/support/appraisal.ts";
-import { aHypervisor, aPipeline } from "../../../test/support/resources.ts";
+import { aHypervisor, aPipeline, aReservation } from "../../../test/support/resources.ts";
 
 const size = { cpu: 4, memory: "16Gi" };
 const running = (instance = {}, status = {}) =>
@@ -98,4 +98,44 @@ test("a VM that is only claimed there is waited for, and one that has left is go
   expect(await lab.drain("a")).toMatchObject({ blockers: [], passing: [{ code: "arriving" }] });
   expect(await lab.survey().vm("other", "a")).toEqual({ kind: "gone" });
   expect((await lab.survey().host("a", (id) => id === "new")).passing).toEqual([]);
+});
+
+const tight = (name) => aHypervisor(name, size);
+
+test("a VM goes with the slot that it uses, and the two take room once", async () => {
+  const lab = await startAppraising([aHypervisor("a")]);
+  lab.reserve(aReservation("slot", size));
+  await lab.place({ id: "vm", resources: size, project: "owner" });
+  for (const it of [running(), tight("b")]) lab.report(it);
+  const { targets, board } = await lab.drain("a");
+  expect(targets).toEqual({ slot: "b", vm: "b" });
+  expect(board.ledger.hosts[1]).toMatchObject({ name: "b", freeBytes: 0 });
+
+  for (const it of [aHypervisor("b"), aHypervisor("c")]) lab.report(it);
+  expect((await lab.drain("a")).targets).toEqual({ slot: "b", vm: "b" });
+});
+
+test("a slot needs room beside another project's VM, and holds none once its move has ended", async () => {
+  const lab = await startAppraising([running(), tight("b")]);
+  lab.reserve(aReservation("slot", size));
+  const { blockers, board } = await lab.drain("a");
+  expect(blockers).toMatchObject([{ workload: "vm", code: "no-target" }]);
+
+  const { ledger } = lab.scheduler;
+  const freeOnTarget = () => ledger.hosts[1].freeBytes;
+  const whole = freeOnTarget();
+  ledger.restore(board.ledger.holds);
+  lab.reserve(aReservation("slot", size));
+  expect(freeOnTarget()).toBe(0);
+  expect((await lab.drain("b")).passing).toMatchObject([{ workload: "slot" }]);
+  ledger.endMove("slot");
+  expect(freeOnTarget()).toBe(whole);
+});
+
+test("a failover slot keeps away from the VM that it stands by for", async () => {
+  const protectedVm = aHypervisor("b", { status: { instances: [{ id: "vm" }] } });
+  const lab = await startAppraising([aHypervisor("a"), protectedVm, busy("c")]);
+  const status = { failoverReservation: { allocations: { vm: "b" } } };
+  lab.reserve(aReservation("slot", { spec: { type: "FailoverReservation" }, status }));
+  expect((await lab.drain("a")).targets).toEqual({ slot: "c" });
 });

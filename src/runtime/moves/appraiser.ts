@@ -1,24 +1,13 @@
-import type { Journal } from "../../adapters/journal/journal.ts";
 import { OpenStack } from "../../adapters/openstack/client.ts";
 import type { Cloud } from "../../adapters/openstack/cloud.ts";
 import { Nova } from "../../adapters/openstack/nova.ts";
 import { Placement } from "../../adapters/openstack/placement.ts";
-import type { Store } from "../../adapters/store/store.ts";
-import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { type Hypervisor, novaAnnotations } from "../../core/resources/hypervisor.ts";
-import type { Scheduler } from "../scheduler/scheduler.ts";
 import { type CloudParts, CloudWitness } from "./cloud-witness.ts";
 import { computeNodes } from "./compute-nodes.ts";
-import { Survey, type SurveyOptions } from "./survey.ts";
+import { type Sources, Survey, type SurveyOptions } from "./survey.ts";
 
-type Parts = Readonly<{
-  scheduler: Scheduler<VmTerms>;
-  store: Store;
-  journal: Journal;
-  cloud: Cloud | undefined;
-  /** For a VM with no recorded request, or whose pipeline is gone. */
-  pipeline: string;
-}>;
+type Parts = Sources & Readonly<{ cloud: Cloud | undefined }>;
 
 /**
  * Says whether VMs and reserved slots can leave their host, and under which rules.

@@ -10,7 +10,9 @@ import {
   passing,
 } from "../../core/domains/vms/moving/mobility.ts";
 import { basicMovePipeline, forMoves } from "../../core/domains/vms/moving/pipeline.ts";
+import { leavingSlot } from "../../core/domains/vms/moving/slot.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
+import type { Slot, WorkloadHold } from "../../core/ledger/holds.ts";
 import type { Blocker, Breathe, Movable } from "../../core/planner/plan.ts";
 import { findCondition } from "../../core/resources/fields.ts";
 import {
@@ -18,6 +20,7 @@ import {
   hypervisorKind,
   serviceCondition,
 } from "../../core/resources/hypervisor.ts";
+import type { ReservationBook } from "../scheduler/reservation-book.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
 import { breather } from "../timing.ts";
 import type { CloudWitness } from "./cloud-witness.ts";
@@ -42,14 +45,17 @@ export type HostAppraisal = Readonly<{
   passing: readonly Blocker[];
 }>;
 
-type Parts = Readonly<{
+export type Sources = Readonly<{
   scheduler: Scheduler<VmTerms>;
   store: Store;
   journal: Journal;
-  pipeline: string;
-  witness: CloudWitness | undefined;
-  objectOf(host: string): string;
+  reservations: Pick<ReservationBook, "all">;
+  /** For what names no pipeline, or one that is gone. */
+  pipelines: Readonly<Record<"vms" | "slots", string>>;
 }>;
+
+type Parts = Sources &
+  Readonly<{ witness: CloudWitness | undefined; objectOf(host: string): string }>;
 
 const unreported = passing("arriving", "is on this host according to Nova, and not yet reported");
 const lingering = passing(
@@ -77,7 +83,8 @@ export class Survey {
     const reported = () => ledger.reportOf(host)?.workloads ?? new Map<string, unknown>();
     const arriving = ledger
       .promisesOn(host)
-      .holds.flatMap((it) => (it.kind === "tenancy" ? [] : it.workloadId));
+      .holds.filter(isArriving)
+      .map((it) => it.workloadId);
     const ids = [...new Set([...reported().keys(), ...arriving, ...listed])];
     const open = ids.filter((id) => !isSettled(id));
     const all = await mapFew(open, 4, async (id) => {
@@ -87,6 +94,9 @@ export class Survey {
       const obstacle = reported().has(id) ? lingering : listed.includes(id) && unreported;
       return obstacle ? blocked(id, host, obstacle) : appraisal;
     });
+    for (const slot of ledger.promisesOn(host).slots) {
+      if (!isSettled(slot.id)) all.push(this.#slot(slot, host));
+    }
     const movable = all.filter((it) => it.kind === "movable");
     const stuck = all.filter((it) => it.kind === "blocked");
     return {
@@ -134,14 +144,35 @@ export class Survey {
     if (typeof manner !== "string") return blocked(id, host, manner);
     const { vm, unchecked } = leaving(source, sighting.portrait, manner);
     const checks = (await witness?.checksFor(vm, source, manner)) ?? [];
-    const pipeline = this.#pipeline(last?.pipeline);
+    const pipeline = this.#pipeline(last?.pipeline, "vms");
     const item = { workload: vm, source: host, pipeline, ...allOf([{ unchecked }, ...checks]) };
     return { kind: "movable", item: { ...item, subject: "workload" }, manner };
   }
 
-  #pipeline(name: string | undefined) {
-    const { scheduler, pipeline: fallback } = this.#parts;
-    const { pipelines } = scheduler;
+  #slot({ id, hosts, workloadId }: Slot, host: string): Appraisal {
+    const { scheduler, reservations } = this.#parts;
+    const [reservation, source] = [reservations.all.get(id), scheduler.ledger.reportOf(host)];
+    if (!reservation || !source) return { kind: "gone" };
+    if (workloadId !== undefined) {
+      return blocked(
+        id,
+        host,
+        passing("arriving", `keeps room for ${workloadId}, which is on its way`),
+      );
+    }
+    if (hosts.length > 1)
+      return blocked(id, host, passing("busy", `is moving between ${hosts.join(" and ")}`));
+    const pipeline = this.#pipeline(reservation.spec.berth?.pipeline, "slots");
+    return {
+      kind: "movable",
+      item: { ...leavingSlot(reservation, source), pipeline },
+      manner: "live",
+    };
+  }
+
+  #pipeline(name: string | undefined, use: keyof Sources["pipelines"]) {
+    const { pipelines } = this.#parts.scheduler;
+    const fallback = this.#parts.pipelines[use];
     return forMoves(
       pipelines.find(name ?? fallback) ?? pipelines.find(fallback) ?? basicMovePipeline,
     );
@@ -155,6 +186,9 @@ export class Survey {
     });
   }
 }
+
+const isArriving = (hold: WorkloadHold) =>
+  hold.kind === "claim" || (hold.kind === "move" && hold.subject === "workload");
 
 function blocked(workload: string, host: string, { isPassing, ...why }: Obstacle): Appraisal {
   return { kind: "blocked", blocker: { workload, host, ...why }, isPassing };

@@ -10,9 +10,11 @@ import {
 } from "../slots.ts";
 import { defineWeigher } from "../vm.ts";
 
-/** A slot that is moving holds two hosts, and counts where it stands: on the last of them. */
+/** A slot that is moving holds two hosts, and counts on the last of them, or on a plan's target. */
 function standing(fleet: Fleet, key: string): Vacancy[] {
-  return fleet.vacanciesFor(key).filter(({ slot, host }) => host === slot.hosts.at(-1));
+  return fleet
+    .vacanciesFor(key)
+    .filter(({ slot, host }) => host === (slot.ahead ?? slot.hosts.at(-1)));
 }
 
 function countByHost(vacancies: readonly Vacancy[]): ReadonlyMap<string, number> {
