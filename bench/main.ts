@@ -3,6 +3,7 @@ import { cleanUp } from "../test/support/berth.ts";
 import { cluster } from "./cluster.ts";
 import { discovery } from "./discovery.ts";
 import { inventory } from "./inventory.ts";
+import { knowledge } from "./knowledge.ts";
 import { memory } from "./memory.ts";
 import { novaPass } from "./nova-pass.ts";
 import { novaRoute } from "./nova-route.ts";
@@ -17,6 +18,7 @@ const parts = new Map([
   ["memory", memory],
   ["discovery", discovery],
   ["inventory", inventory],
+  ["knowledge", knowledge],
   ["cluster", cluster],
   ["nova-pass", novaPass],
   ["pods", pods],

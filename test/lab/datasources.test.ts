@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { cleanUp, eventually, onCleanUp, startBerth } from "../support/berth.ts";
+import { aKnowledge, whenReason } from "../support/knowledge.ts";
 import { OpenStackDouble } from "../support/openstack-double.ts";
 import {
   aDatasource,
@@ -45,7 +46,7 @@ test.each(["cortex/manifests", "cortex/manifests/2026-02"])(
     );
     expect(datasources).toHaveLength(23);
     for (const { metadata, spec } of datasources) {
-      const reason = spec.type === "prometheus" ? "UnsupportedDatasourceType" : undefined;
+      const reason = spec.type === "prometheus" ? "MissingPrometheusURL" : undefined;
       await statusWhen(berth, metadata.name, reason);
       const stored = await berth.get(`/apis/cortex.cloud/v1alpha1/datasources/${metadata.name}`);
       expect(stored.spec).toEqual(spec);
@@ -71,6 +72,8 @@ test("with the chart, it reads only the Secrets that are named, and a new leader
     ...["keystone", "other"].map((name) => aKeystoneSecret(double.cloud.authUrl, { name })),
     aDatasource("allowed", "nova", "hypervisors"),
     aDatasource("denied", "nova", "hypervisors", other),
+    aDatasource("traits", "placement", "resourceProviderTraits"),
+    aKnowledge("capabilities", "host_capabilities_extractor", { datasources: ["allowed", "traits"] }),
     ...shipped("cortex/manifests"),
   );
   const first = await release.startPod();
@@ -81,6 +84,10 @@ test("with the chart, it reads only the Secrets that are named, and a new leader
   double.state.addHost("new");
   const second = await release.startPod();
   await eventually(async () => (await statusWhen(second, "allowed")).numberOfObjects === 3);
+  await eventually(async () => {
+    const { raw } = await whenReason(second, "knowledges/capabilities", "KnowledgeExtracted");
+    return raw.features.length === 3;
+  });
 }, 900_000);
 
 test("syncs a real cloud, and explains a server that its Placement refused", async () => {

@@ -6,9 +6,11 @@ import { readPlacementCall } from "../../src/core/domains/vms/placement-call.ts"
 import { slotOf, zoneHoldOf } from "../../src/core/domains/vms/slots.ts";
 import { compilePipeline } from "../../src/core/engine/pipeline.ts";
 import { place } from "../../src/core/engine/place.ts";
+import { knownOf } from "../../src/core/knowledge/known.ts";
 import { Ledger } from "../../src/core/ledger/ledger.ts";
 import { parse } from "../../src/core/problems.ts";
 import { kindCalled } from "../../src/core/resources/kinds.ts";
+import { finish } from "../../src/core/work.ts";
 
 export const claimMs = 300_000;
 
@@ -55,6 +57,12 @@ export function aCloud(resources: unknown[] = [], { domain = vmDomain, settings 
     board: () => ({ domain, ledger, knowledge, now }),
     nova: (body: unknown) => answer(readNovaCall(body, around)),
     place: (body: unknown) => answer(readPlacementCall(body, newId)),
+    /** Features as of now, which are stale in ten minutes. */
+    learn(extractor, features, { name = extractor, metric = undefined } = {}) {
+      const freshness = { asOf: now, staleAt: now + 600_000, limitedBy: "the Datasource it" };
+      const known = finish(knownOf({ extractor, features, metric, ...freshness }));
+      knowledge.extracted.put({ name, extractor, known, problem: undefined });
+    },
     wait(ms: number) {
       now += ms;
       return ledger.advance(now);

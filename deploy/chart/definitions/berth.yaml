@@ -2549,7 +2549,7 @@ spec:
               x-kubernetes-preserve-unknown-fields: true
               properties:
                 raw:
-                  description: "{features: [...]}, cut short if berth.isCutShort."
+                  description: "{features: [...]}, or as many as fit into 256 KiB."
                   x-kubernetes-preserve-unknown-fields: true
                 rawLength:
                   description: The number of features, also when raw is cut short.
@@ -2602,8 +2602,6 @@ spec:
                       format: date-time
                     metric:
                       type: string
-                    isCutShort:
-                      type: boolean
                     digest:
                       description: Of all the features.
                       type: string

@@ -2,21 +2,15 @@ import { request as httpRequest, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { z } from "zod";
-import { check, messageOf } from "../../core/problems.ts";
+import { messageOf } from "../../core/problems.ts";
 import type { Tls } from "../openstack/cloud.ts";
+import { parseAs, type Series, seriesIn } from "./series.ts";
 import { SeriesSplitter } from "./series-splitter.ts";
 
 export type PrometheusServer = Readonly<{ url: string; authorization?: string; tls?: Tls }>;
 
 /** Both ends count. */
 export type Range = Readonly<{ query: string; startMs: number; endMs: number; stepMs: number }>;
-
-const series = z.object({
-  metric: z.record(z.string(), z.string()),
-  /** Seconds, and a number as text. A native histogram has none. */
-  values: z.array(z.tuple([z.number(), z.string()])).default([]),
-});
-export type Series = z.output<typeof series>;
 
 const envelope = z.object({
   status: z.string(),
@@ -92,7 +86,7 @@ async function read(response: IncomingMessage, url: URL, onSeries: (series: Seri
   const splitter = new SeriesSplitter();
   for await (const chunk of response) {
     for (const json of splitter.push(chunk)) {
-      const parsed = parseAs(series, json);
+      const parsed = seriesIn(json);
       if (!parsed) throw foreign();
       onSeries(parsed);
     }
@@ -107,13 +101,4 @@ async function read(response: IncomingMessage, url: URL, onSeries: (series: Seri
   }
   if (answer?.status !== "success" || answer.data?.resultType !== "matrix") throw foreign();
   return answer.warnings;
-}
-
-function parseAs<T>(schema: z.ZodType<T>, json: string): T | undefined {
-  try {
-    const checked = check(schema, JSON.parse(json));
-    return checked.ok ? checked.value : undefined;
-  } catch {
-    return undefined;
-  }
 }

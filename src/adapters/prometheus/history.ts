@@ -1,7 +1,8 @@
 import type { PrometheusSource } from "../../core/resources/datasource.ts";
 import type { Work } from "../../core/work.ts";
-import { PrometheusError, type Range, type Series } from "./client.ts";
+import { PrometheusError, type Range } from "./client.ts";
 import { SampleGrid, type SeriesRow } from "./sample-grid.ts";
+import type { Series } from "./series.ts";
 
 /** One range query. It resolves with the server's warnings. */
 export type Ask = (range: Range, onSeries: (series: Series) => void) => Promise<string[]>;
@@ -86,11 +87,12 @@ export class History {
   }
 
   /** Returns how many of its samples were no finite number. */
-  #take({ metric, values }: Series, { startMs, endMs, stepMs }: Range): number {
+  #take({ labels, samples }: Series, { startMs, endMs, stepMs }: Range): number {
     let line: number | undefined;
     let dropped = 0;
-    for (const [seconds, text] of values) {
-      const value = Number(text);
+    for (let at = 0; at < samples.length; at += 2) {
+      const seconds = samples[at] ?? 0;
+      const value = samples[at + 1] ?? 0;
       if (!Number.isFinite(value)) {
         dropped++;
         continue;
@@ -98,7 +100,7 @@ export class History {
       // A caching front end moves the points onto a grid of its own, up to a step earlier.
       const time = startMs + Math.ceil((Math.round(seconds * 1000) - startMs) / stepMs) * stepMs;
       if (time < startMs || time > endMs) continue;
-      line ??= this.#grid.lineOf(metric);
+      line ??= this.#grid.lineOf(labels);
       this.#grid.set(line, time, value);
     }
     return dropped;

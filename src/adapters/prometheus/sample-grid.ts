@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { limits } from "../../core/limits.ts";
 import { formatBytes } from "../../core/quantity.ts";
+import { compareText } from "../../core/text.ts";
 import type { Work } from "../../core/work.ts";
 import { PrometheusError } from "./client.ts";
 
@@ -52,7 +53,7 @@ export class SampleGrid {
 
   /** Throws for a new series that the limit has no room for. */
   lineOf(labels: Labels): number {
-    const text = JSON.stringify(labels, Object.keys(labels).sort());
+    const text = JSON.stringify(inOrder(labels));
     const key = hash("sha1", text, "base64");
     const known = this.#lineByKey.get(key);
     if (known !== undefined) return known;
@@ -116,13 +117,21 @@ export class SampleGrid {
 
   #shared(labels: Labels): Labels {
     if (this.#texts.size > maxSharedTexts) this.#texts.clear();
-    const entries = Object.entries(labels).map(([name, value]) => {
+    // A spread keeps the compact layout that the JSON parser gave the object.
+    const shared = { ...labels };
+    for (const [name, value] of Object.entries(labels)) {
       const known = this.#texts.get(value);
       if (known === undefined) this.#texts.set(value, value);
-      return [name, known ?? value];
-    });
-    return Object.fromEntries(entries);
+      else shared[name] = known;
+    }
+    return shared;
   }
+}
+
+/** Prometheus sorts a series' labels, but not every server with its API does. */
+function inOrder(labels: Labels): Labels {
+  if (Object.keys(labels).every((name, at, names) => (names[at - 1] ?? "") <= name)) return labels;
+  return Object.fromEntries(Object.entries(labels).sort(([a], [b]) => compareText(a, b)));
 }
 
 function rowOf(labels: Labels, line: number, times: number[], columns: Float64Array[]) {

@@ -21,7 +21,7 @@ const spec = z.object({
 export type KnowledgeSpec = z.output<typeof spec>;
 
 const status = z.object({
-  raw: z.unknown().optional().describe("{features: [...]}, cut short if berth.isCutShort."),
+  raw: z.unknown().optional().describe("{features: [...]}, or as many as fit into 256 KiB."),
   rawLength: z.int().optional().describe("The number of features, also when raw is cut short."),
   lastExtracted: timestamp.nullish(),
   lastContentChange: timestamp.nullish(),
@@ -31,7 +31,6 @@ const status = z.object({
       dataAsOf: timestamp.optional().describe("Of the input that goes stale first."),
       staleAt: timestamp.optional().describe("From then on, steps do without it."),
       metric: z.string().optional(),
-      isCutShort: z.boolean().optional(),
       digest: z.string().optional().describe("Of all the features."),
       generation: z.int().optional().describe("Of the spec that the features were made for."),
     })

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { aKnowledge } from "../../../test/support/knowledge.ts";
 import { aHypervisor, aPipeline, aReservation } from "../../../test/support/resources.ts";
 import { vmDomain } from "../../core/domains/vms/domain.ts";
 import { describeProblem } from "../../core/problems.ts";
@@ -45,6 +46,19 @@ test.each([
     "filters in a detector",
     pipeline({ type: "detector", filters: [{ name: "x" }] }),
     [/^spec.filters: are not allowed/],
+  ],
+  [
+    "a detector with a selector, which it would ignore",
+    pipeline({
+      type: "detector",
+      detectors: [{ name: "avoid_high_steal_pct", scope: { hostSelectors: [] } }],
+    }),
+    [/selectors do not limit a detector/],
+  ],
+  [
+    "a query's Knowledge with a misspelt label and no Datasource",
+    aKnowledge("load", "metric_by_label", { config: { lable: "host" } }),
+    [/config.label: is required/, /did you mean "label"/, /must name the Datasource/],
   ],
   [
     "every fault of a pipeline at once",

@@ -26,7 +26,10 @@ const lists = [
 const namedStep = z.object({
   name: z.string().min(1),
   params: z.unknown().optional(),
-  scope: z.object({ hostSelectors: z.unknown().optional() }).optional().catch(undefined),
+  scope: z
+    .object({ hostSelectors: z.unknown().optional(), specSelectors: z.unknown().optional() })
+    .optional()
+    .catch(undefined),
 });
 
 /**
@@ -64,6 +67,10 @@ export function reviewPipeline({ spec }: JsonObject, domains: readonly Offering[
         review.problems.push(problemAt([...at, "name"], message));
       } else if (!bound.ok) {
         review.problems.push(...bound.problems);
+      }
+      if (role === "detector" && (step.scope?.hostSelectors || step.scope?.specSelectors)) {
+        const message = "selectors do not limit a detector, which would go over every VM";
+        review.problems.push(problemAt([...at, "scope"], message));
       }
       if (role === "filter" && step.scope?.hostSelectors) {
         const message = "limit only weighers: this filter will judge every host";

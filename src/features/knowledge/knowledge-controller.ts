@@ -32,6 +32,8 @@ type Job = {
   /** Of the last attempt. */
   inputs?: Inputs;
   isStale?: boolean;
+  /** The version that the last write gave, and what was written. */
+  written?: unknown;
 };
 
 const order = Object.keys(extractors);
@@ -144,8 +146,12 @@ export class KnowledgeController {
     const conditions = withConditions(object.status?.conditions, wanted, Date.now());
     const status = { ...figuresOf(object, holding), conditions };
     if (sameJson(mergePatch(object.status, status), object.status)) return;
+    // Cortex's own CRD drops `berth`, so there a status never comes to equal what is wanted.
+    const essence = [status.conditions, holding.extraction?.extractedAt];
+    if (sameJson(job.written, [resourceVersion, essence])) return;
     const patch = { metadata: { resourceVersion }, status };
-    await this.#parts.store.patch({ kind: knowledgeKind, name }, patch, "status");
+    const stored = await this.#parts.store.patch({ kind: knowledgeKind, name }, patch, "status");
+    job.written = [stored.metadata.resourceVersion, essence];
   }
 }
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { JsonObject } from "../../core/json.ts";
+import { type JsonObject, sameJson } from "../../core/json.ts";
 import { extractionPlanOf } from "../../core/knowledge/extraction-plan.ts";
 import { featureSchemas } from "../../core/knowledge/features.ts";
 import { describeStaleness } from "../../core/knowledge/knowledge-base.ts";
@@ -29,19 +29,21 @@ export const knownIn = ({ extraction, stored }: Holding) => extraction?.known ??
  */
 export function storedIn({ metadata, spec, status = {} }: Knowledge): Known | string | undefined {
   const plan = extractionPlanOf(spec);
-  const { raw, lastExtracted, berth } = status;
-  if (plan.kind === "none" || !raw || berth?.isCutShort) return undefined;
+  const { raw, rawLength = 0, lastExtracted, berth } = status;
+  if (plan.kind === "none" || !raw) return undefined;
   if (berth && berth.generation !== metadata.generation) return undefined;
   const { extractor, recencyMs } = plan;
   const schema = z.object({ features: z.array(featureSchemas[extractor]).nullable() });
   const checked = check(schema, raw, ["status", "raw"]);
   if (!checked.ok) return checked.problems.slice(0, 3).map(describeProblem).join("; ");
+  const features = checked.value.features ?? [];
+  if (lastExtracted && features.length < rawLength) return undefined;
   const asOf = Date.parse(berth?.dataAsOf ?? lastExtracted ?? metadata.creationTimestamp ?? "");
   const usualEnd = lastExtracted ? asOf + defaultMaxAgeMs(recencyMs) : Number.POSITIVE_INFINITY;
   return finish(
     knownOf({
       extractor,
-      features: checked.value.features ?? [],
+      features,
       metric: berth?.metric,
       asOf,
       staleAt: berth?.staleAt ? Date.parse(berth.staleAt) : usualEnd,
@@ -58,19 +60,16 @@ export function figuresOf({ metadata, status }: Knowledge, { extraction }: Holdi
   }
   const { known, digest, rawCount, extractedAt } = extraction;
   const lastExtracted = timestampOf(extractedAt);
-  const isNew = digest !== status?.berth?.digest || !status.raw;
+  const raw = { features: known.features.slice(0, rawCount) };
+  const isNew = !sameJson(raw, status?.raw) || digest !== (status?.berth?.digest ?? digest);
   return {
     lastExtracted,
     rawLength: known.features.length,
-    ...(isNew && {
-      raw: { features: known.features.slice(0, rawCount) },
-      lastContentChange: lastExtracted,
-    }),
+    ...(isNew && { raw, lastContentChange: lastExtracted }),
     berth: {
       dataAsOf: timestampOf(known.asOf),
       staleAt: timestampOf(known.staleAt),
       metric: known.metric ?? null,
-      isCutShort: rawCount < known.features.length || null,
       digest,
       generation: metadata.generation,
     },
