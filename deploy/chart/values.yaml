@@ -48,7 +48,7 @@ controllers:
   moves: false
   # Runs the detector pipelines, as a dry run unless config.disableDeschedulerDryRun is set.
   descheduler: false
-  # Syncs the Datasources, and writes their status.
+  # Syncs the Datasources, extracts the Knowledges, and writes the status of both.
   datasources: false
   # Places Reservations, and with config.limes makes them. Leave it off while Cortex does either.
   reservations: false

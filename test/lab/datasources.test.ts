@@ -73,7 +73,9 @@ test("with the chart, it reads only the Secrets that are named, and a new leader
     aDatasource("allowed", "nova", "hypervisors"),
     aDatasource("denied", "nova", "hypervisors", other),
     aDatasource("traits", "placement", "resourceProviderTraits"),
-    aKnowledge("capabilities", "host_capabilities_extractor", { datasources: ["allowed", "traits"] }),
+    aKnowledge("capabilities", "host_capabilities_extractor", {
+      datasources: ["allowed", "traits"],
+    }),
     ...shipped("cortex/manifests"),
   );
   const first = await release.startPod();

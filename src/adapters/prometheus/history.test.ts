@@ -84,7 +84,8 @@ test("refuses more series than its limit, and has room again once old ones expir
 test("through outages and churn, holds just the samples from the range to the last success", async () => {
   const random = seeded(8);
   const hosts = Array.from({ length: 30 }, (_, host) => host);
-  const curveOf = (host) => (at) => (Math.floor(at / 25 + host) % 3 ? undefined : (at * host) % 13);
+  const curveOf = (host) => (at) =>
+    Math.floor(at / 25 + host) % 3 ? undefined : ((at * host) % 13) + 0.5;
   let isDown = false;
   function refuses() {
     if (isDown && random() < 0.2) throw new Error("down");
@@ -103,7 +104,7 @@ test("through outages and churn, holds just the samples from the range to the la
       expect(held[host]?.samples ?? 0).toBe(values.length);
       if (values.length === 0) continue;
       expect(held[host]).toMatchObject({ last: values[0], max: Math.max(...values) });
-      expect(held[host].mean).toBeCloseTo(values.reduce((a, b) => a + b) / values.length, 9);
+      expect(held[host].mean).toBeCloseTo(values.reduce((a, b) => a + b) / values.length, 4);
     }
     isDown = random() < 0.4;
   }

@@ -93,7 +93,7 @@ export class History {
     for (let at = 0; at < samples.length; at += 2) {
       const seconds = samples[at] ?? 0;
       const value = samples[at + 1] ?? 0;
-      if (!Number.isFinite(value)) {
+      if (!Number.isFinite(Math.fround(value))) {
         dropped++;
         continue;
       }

@@ -18,8 +18,6 @@ export type SeriesRow = Readonly<{
   lastAt: number;
 }>;
 
-type Line = Readonly<{ key: string; labels: Labels; bytes: number }>;
-
 /** What a series costs beside its labels and samples. */
 const lineBytes = 250;
 const maxSharedTexts = 20_000;
@@ -33,11 +31,11 @@ const blockSamples = 50_000;
 export class SampleGrid {
   readonly #points: number;
   readonly #maxBytes: number;
-  readonly #lines: (Line | undefined)[] = [];
+  readonly #lines: (Labels | undefined)[] = [];
   readonly #lineByKey = new Map<string, number>();
   readonly #freeLines: number[] = [];
-  /** By time. NaN stands for no sample. */
-  readonly #columns = new Map<number, Float64Array>();
+  /** By time. NaN stands for no sample. Seven digits are ample, and take half the room. */
+  readonly #columns = new Map<number, Float32Array>();
   /** Most label values are the same in thousands of series. */
   readonly #texts = new Map<string, string>();
   #bytes = 0;
@@ -53,11 +51,9 @@ export class SampleGrid {
 
   /** Throws for a new series that the limit has no room for. */
   lineOf(labels: Labels): number {
-    const text = JSON.stringify(inOrder(labels));
-    const key = hash("sha1", text, "base64");
+    const { key, bytes } = this.#measure(labels);
     const known = this.#lineByKey.get(key);
     if (known !== undefined) return known;
-    const bytes = lineBytes + text.length + 8 * this.#points;
     if (this.#bytes + bytes > this.#maxBytes) {
       throw new PrometheusError(
         `more than ${this.seriesCount} series of ${this.#points} points exceed the limit of ` +
@@ -66,7 +62,7 @@ export class SampleGrid {
     }
     this.#bytes += bytes;
     const line = this.#freeLines.pop() ?? this.#lines.length;
-    this.#lines[line] = { key, labels: this.#shared(labels), bytes };
+    this.#lines[line] = this.#shared(labels);
     this.#lineByKey.set(key, line);
     return line;
   }
@@ -75,7 +71,7 @@ export class SampleGrid {
     let column = this.#columns.get(time);
     if (!column || column.length <= line) {
       const length = Math.max(this.#lines.length, Math.ceil((column?.length ?? 0) * 1.25));
-      const grown = new Float64Array(length).fill(Number.NaN);
+      const grown = new Float32Array(length).fill(Number.NaN);
       if (column) grown.set(column);
       column = grown;
       this.#columns.set(time, column);
@@ -99,7 +95,7 @@ export class SampleGrid {
     const blockLines = Math.ceil(blockSamples / (columns.length + 50));
     const rows: SeriesRow[] = [];
     for (const [at, line] of this.#lines.entries()) {
-      const row = line && rowOf(line.labels, at, times, values);
+      const row = line && rowOf(line, at, times, values);
       if (row) rows.push(row);
       else if (line) this.#forget(line, at);
       if (at % blockLines === 0) yield;
@@ -108,7 +104,15 @@ export class SampleGrid {
     return rows;
   }
 
-  #forget({ key, bytes }: Line, at: number): void {
+  /** Twelve bytes of a hash tell any two series apart, and cost far less than their labels. */
+  #measure(labels: Labels) {
+    const text = JSON.stringify(inOrder(labels));
+    const bytes = lineBytes + text.length + Float32Array.BYTES_PER_ELEMENT * this.#points;
+    return { key: hash("sha1", text, "binary").slice(0, 12), bytes };
+  }
+
+  #forget(labels: Labels, at: number): void {
+    const { key, bytes } = this.#measure(labels);
     this.#lineByKey.delete(key);
     this.#lines[at] = undefined;
     this.#freeLines.push(at);
@@ -134,21 +138,30 @@ function inOrder(labels: Labels): Labels {
   return Object.fromEntries(Object.entries(labels).sort(([a], [b]) => compareText(a, b)));
 }
 
-function rowOf(labels: Labels, line: number, times: number[], columns: Float64Array[]) {
+/** So that 33.3 comes back as 33.3. */
+const rounded = (value: number) => Number(value.toPrecision(7));
+
+function rowOf(labels: Labels, line: number, times: number[], columns: Float32Array[]) {
   let samples = 0;
-  let mean = 0;
+  let sum = 0;
   let max = Number.NEGATIVE_INFINITY;
   let newest = 0;
   for (let at = 0; at < columns.length; at++) {
     const value = columns[at]?.[line] ?? Number.NaN;
     if (Number.isNaN(value)) continue;
-    // A running mean is exact for a constant series, where a sum would round.
     samples++;
-    mean += value / samples - mean / samples;
+    sum += value;
     if (value > max) max = value;
     newest = at;
   }
   if (samples === 0) return undefined;
-  const last = columns[newest]?.[line] ?? 0;
-  return { mean, max, last, samples, lastAt: times[newest] ?? 0, labels };
+  const last = rounded(columns[newest]?.[line] ?? 0);
+  return {
+    mean: rounded(sum / samples),
+    max: rounded(max),
+    last,
+    samples,
+    lastAt: times[newest] ?? 0,
+    labels,
+  };
 }
