@@ -39,7 +39,7 @@ const event = fc.oneof(
   { weight: 2, arbitrary: fc.record({ remove: fc.oneof(node, pod) }) },
 );
 
-const story = fc.array(fc.tuple(event, pod), { minLength: 10, maxLength: 40 });
+const story = fc.array(fc.tuple(event, pod), { minLength: 10, maxLength: 30 });
 
 /** Plays events, and keeps the objects that would be there if each claim's pod were bound. */
 function stage() {

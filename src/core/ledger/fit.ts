@@ -131,9 +131,9 @@ function totalsTest(charge: Amounts, copies: number): (host: Host) => Rejection 
   const cpuCount = amountOf(need, "cpu");
   const bytes = amountOf(need, "memory");
   const ordinaryBytes = ordinaryMemory(need);
-  const others = Object.entries(need).filter(
-    ([resource, amount]) => resource !== "cpu" && resource !== "memory" && amount > 0,
-  );
+  const others = Object.entries(need)
+    .map(([resource, amount]) => ({ resource, amount }))
+    .filter(({ resource, amount }) => resource !== "cpu" && resource !== "memory" && amount > 0);
   return (host) => {
     let rejection: Rejection | undefined;
     if (bytes > host.freeBytes && bytes > 0) {
@@ -149,9 +149,10 @@ function totalsTest(charge: Amounts, copies: number): (host: Host) => Rejection 
     if (cpuCount > host.freeCpuCount && cpuCount > 0) {
       rejection = graver(rejection, shortfall("cpu", cpuCount, host.freeCpuCount, host.cpuCount));
     }
-    for (const [resource, amount] of others) {
+    for (const { resource, amount } of others) {
+      // A read of its own: `amountOf` sees so many kinds of record that it is slow for all.
+      if (amount <= (host.free[resource] ?? 0)) continue;
       const free = amountOf(host.free, resource);
-      if (amount <= free) continue;
       const capacity = amountOf(host.capacity, resource);
       rejection = graver(rejection, shortfall(resource, amount, free, capacity));
     }

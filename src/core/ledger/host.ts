@@ -104,6 +104,19 @@ export function hostRecord<Facts>(
   };
 }
 
+/** Whether a record is of the same host, report and promises. The ledger also makes mere copies. */
+export function isUnchanged(before: Host | undefined, now: Host): boolean {
+  return (
+    before === now ||
+    (before?.workloads === now.workloads &&
+      before.facts === now.facts &&
+      before.promised === now.promised &&
+      before.labels === now.labels &&
+      before.closed === now.closed &&
+      before.name === now.name)
+  );
+}
+
 const noEntries: ReadonlyMap<string, never> = new Map<string, never>();
 const noTraits: ReadonlySet<string> = new Set();
 

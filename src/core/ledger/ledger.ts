@@ -333,6 +333,8 @@ export class Ledger<Facts> {
     const { requestId, size, groupId, account, expiresAt } = claim;
     const slots = host === claim.host ? claim.slots : [];
     this.#end(claim);
+    // From now on the host reports the footprint, which is all that such a workload needs kept.
+    if (claim.footprint !== undefined) return;
     this.#put({
       kind: "tenancy",
       workloadId,

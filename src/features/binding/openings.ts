@@ -1,5 +1,5 @@
 import { sameJson } from "../../core/json.ts";
-import type { Host } from "../../core/ledger/host.ts";
+import { type Host, isUnchanged } from "../../core/ledger/host.ts";
 
 /** A moment in the history of a fleet. */
 export type Mark = Readonly<{ openings: number; changes: number }>;
@@ -35,7 +35,7 @@ export class Openings {
   survey(hosts: readonly Host[]): Mark {
     for (let index = 0; index < hosts.length; index++) {
       const host = hosts[index];
-      if (host && host !== this.#hosts[index]) this.#visit(host);
+      if (host && !isUnchanged(this.#hosts[index], host)) this.#visit(host);
     }
     if (this.#byName.size > hosts.length) {
       this.#byName = new Map(hosts.map((host) => [host.name, host]));
@@ -65,11 +65,7 @@ export class Openings {
   #visit(host: Host): void {
     const before = this.#byName.get(host.name);
     this.#byName.set(host.name, host);
-    const isSame =
-      before?.facts === host.facts &&
-      before?.promised === host.promised &&
-      before.closed === host.closed;
-    if (isSame) return;
+    if (isUnchanged(before, host)) return;
     this.stir();
     if (before && !mayHaveOpened(before, host)) return;
     this.#openings++;

@@ -1,6 +1,6 @@
 import type { Fleet } from "../../ledger/fleet.ts";
 import type { Seating } from "../../ledger/holds.ts";
-import type { Host } from "../../ledger/host.ts";
+import { type Host, isUnchanged } from "../../ledger/host.ts";
 import { MultiMap } from "../../multimap.ts";
 import { parse } from "../../problems.ts";
 import type { PodAffinityTerm } from "../../resources/pod.ts";
@@ -71,7 +71,7 @@ export class Census {
     const earlier = isBound ? [] : this.#hosts;
     for (let index = 0; index < hosts.length; index++) {
       const host = hosts[index];
-      if (host && host !== earlier[index]) this.#visit(host, viewer);
+      if (host && !isUnchanged(earlier[index], host)) this.#visit(host, viewer);
     }
     if (this.#households.size > hosts.length) this.#dropAllBut(fleet);
     this.#hosts = isBound ? [] : hosts.slice();
@@ -119,8 +119,7 @@ export class Census {
     const { name: node, facts, promised } = host;
     const absentee = facts.pods.has(viewer) ? viewer : undefined;
     const before = this.#households.get(node);
-    const isSame = before?.host.facts === facts && before.host.promised === promised;
-    if (isSame && before.absentee === absentee) return;
+    if (isUnchanged(before?.host, host) && before?.absentee === absentee) return;
 
     const members: Household["members"] = new Map();
     const enrol = (id: string, source: unknown, read: () => Footprint) => {

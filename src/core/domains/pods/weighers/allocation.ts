@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type Amounts, amountOf } from "../../../ledger/amounts.ts";
+import { amountOf } from "../../../ledger/amounts.ts";
 import { defineWeigher, type NodeHost } from "../pod.ts";
 import { ledgerName } from "../requests.ts";
 
@@ -8,30 +8,30 @@ function takenShare(capacity = 0, free = 0, need = 0): number {
   return capacity > 0 ? Math.min((capacity - free + need) / capacity, 1) : 1;
 }
 
-const cpuShare = ({ capacity, free }: NodeHost, need: Amounts) =>
-  takenShare(capacity.millicpu, free.millicpu, need.millicpu);
+const cpuShare = ({ capacity, free }: NodeHost, need: number) =>
+  takenShare(capacity.millicpu, free.millicpu, need);
 
-const memoryShare = ({ memoryBytes, freeBytes }: NodeHost, need: Amounts) =>
-  takenShare(memoryBytes, freeBytes, need.memory);
+const memoryShare = ({ memoryBytes, freeBytes }: NodeHost, need: number) =>
+  takenShare(memoryBytes, freeBytes, need);
 
 export const leastAllocated = defineWeigher({
   name: "leastallocated",
   summary: "The share of CPU, memory and, at half their weight, the pod count that is left free.",
-  prepare:
-    (_, { resources }) =>
-    (node) => {
+  prepare(_, { resources: { millicpu = 0, memory = 0 } }) {
+    return (node) => {
       // Without the pod count, all pods that request nothing would go to one node.
       const pods = takenShare(node.capacity.pods, node.free.pods, 1);
-      return 1 - 0.4 * (cpuShare(node, resources) + memoryShare(node, resources)) - 0.2 * pods;
-    },
+      return 1 - 0.4 * (cpuShare(node, millicpu) + memoryShare(node, memory)) - 0.2 * pods;
+    };
+  },
 });
 
 export const balancedAllocation = defineWeigher({
   name: "balancedallocation",
   summary: "Minus half the gap between the shares of CPU and of memory that would be taken.",
-  prepare(_, { resources }) {
-    if (!resources.millicpu && !resources.memory) return undefined;
-    return (node) => -Math.abs(cpuShare(node, resources) - memoryShare(node, resources)) / 2;
+  prepare(_, { resources: { millicpu = 0, memory = 0 } }) {
+    if (millicpu + memory === 0) return undefined;
+    return (node) => -Math.abs(cpuShare(node, millicpu) - memoryShare(node, memory)) / 2;
   },
 });
 
