@@ -30,7 +30,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
   features.push(assembleKpis(site, knowledge, vms.scheduler.ledger));
   const pods = assemblePods(site, domains.pods);
   if (pods) features.push(pods);
-  const maintenance = assembleMaintenance(site, vms);
+  const maintenance = assembleMaintenance(site, vms, { domain: domains.pods, binding: pods });
   features.push(maintenance, assembleMoves(site, vms, maintenance.waitingHosts));
 
   const { mode, namespace, journal, metrics, log } = site;

@@ -8,6 +8,7 @@ import { validateCommand } from "../features/admission/validate-command.ts";
 import { agentCommand } from "../features/discovery/agent-command.ts";
 import { discoverCommand } from "../features/discovery/discover-command.ts";
 import { featuresCommand, rowsCommand } from "../features/knowledge/rows-command.ts";
+import { drainCommand } from "../features/maintenance/drain-command.ts";
 import { rebalanceCommand } from "../features/moves/rebalance-command.ts";
 import { explainCommand } from "../features/placement/explain-command.ts";
 import { placeCommand } from "../features/placement/place-command.ts";
@@ -44,6 +45,7 @@ for (const command of [
   reserveCommand(),
   explainCommand(),
   statusCommand(),
+  drainCommand(),
   rebalanceCommand(),
   rowsCommand(),
   featuresCommand(),

@@ -1,3 +1,4 @@
+import type { Store } from "../adapters/store/store.ts";
 import { PodKnowledge } from "../core/domains/pods/knowledge.ts";
 import type { PodTerms } from "../core/domains/pods/pod.ts";
 import type { Domain } from "../core/engine/domain.ts";
@@ -14,21 +15,33 @@ function schedulerNamesOf({ schedulerNames, shadow, compareUrl }: Settings): rea
   return shadow || compareUrl ? ["berth"] : ["berth", "cortex", "pods"];
 }
 
-/** The pod scheduler, in a cluster. The rest of the server works whether or not it can. */
-export function assemblePods(site: Site, domain: Domain<PodTerms>) {
-  const { settings, cluster, writer, metrics, log } = site;
-  if (!cluster || !isRunning(site, "pods")) return undefined;
+/** The ledger of a cluster's nodes, with what feeds it. Pods with these scheduler names are ours. */
+export function podLedgerOn(
+  site: Site,
+  store: Store,
+  domain: Domain<PodTerms>,
+  names: readonly string[],
+) {
+  const { settings, writer, log } = site;
   const knowledge = new PodKnowledge();
   const scheduler = new Scheduler({
     domain,
     knowledge,
     writer,
     claimMs: settings.claimSeconds * 1000,
-    obstacle: (): string | undefined => site.obstacle() ?? feeds.obstacle,
+    obstacle: (): string | undefined => site.obstacle() ?? podFeeds.obstacle,
     now: Date.now,
   });
-  const names = schedulerNamesOf(settings);
-  const feeds = new PodFeeds({ store: cluster, ledger: scheduler.ledger, knowledge, names, log });
+  const podFeeds = new PodFeeds({ store, ledger: scheduler.ledger, knowledge, names, log });
+  return { scheduler, podFeeds, knowledge, names };
+}
+
+/** The pod scheduler, in a cluster. The rest of the server works whether or not it can. */
+export function assemblePods(site: Site, domain: Domain<PodTerms>) {
+  const { settings, cluster, metrics, log } = site;
+  if (!cluster || !isRunning(site, "pods")) return undefined;
+  const pods = podLedgerOn(site, cluster, domain, schedulerNamesOf(settings));
+  const { scheduler, podFeeds: feeds, knowledge } = pods;
   const assembly: Assembly = {
     schedulers: [scheduler],
     ownFeeds: feeds.all,
@@ -36,5 +49,5 @@ export function assemblePods(site: Site, domain: Domain<PodTerms>) {
       pods: bindingDuty(podTrade({ cluster, scheduler, feeds, knowledge, log }), metrics),
     },
   };
-  return { ...assembly, scheduler, podFeeds: feeds };
+  return { ...assembly, ...pods };
 }

@@ -95,7 +95,11 @@ export function novaRoute(state, path, call) {
         name,
         {
           ...{ id: `service-${name}`, binary: "nova-compute", host: name, zone, status, state },
-          ...{ disabled_reason, forced_down: host.forced_down ?? false },
+          ...{
+            disabled_reason,
+            forced_down: host.forced_down ?? false,
+            updated_at: host.updated_at,
+          },
         },
       ]);
       return { body: { services: [...new Map(services).values()] } };

@@ -64,10 +64,14 @@ export class RemoteStore implements Store {
     }
   }
 
-  async list(kind: KindName, { namespace, limit, cursor }: ListOptions = {}): Promise<Page> {
+  async list(
+    kind: KindName,
+    options: ListOptions & { fieldSelector?: string } = {},
+  ): Promise<Page> {
+    const { namespace, limit, cursor, fieldSelector } = options;
     const path = collectionPath(kind, namespace && encodeURIComponent(namespace));
     const { metadata, items } = list.parse(
-      await this.#client.json({ path, query: { limit, continue: cursor } }),
+      await this.#client.json({ path, query: { limit, continue: cursor, fieldSelector } }),
     );
     // Lists of Kubernetes' own kinds leave these two fields out of their items.
     const type = { apiVersion: kind.apiVersion, kind: kind.kind };
@@ -95,9 +99,15 @@ export class RemoteStore implements Store {
   }
 
   /** Asks something of an object, such as a pod's `binding`. Only Kubernetes serves these. */
-  async post(ref: Ref, subresource: string, body: JsonObject, signal?: AbortSignal): Promise<void> {
+  async post(
+    ref: Ref,
+    subresource: string,
+    body: JsonObject,
+    signal?: AbortSignal,
+    timeoutMs?: number,
+  ): Promise<void> {
     const path = `${pathOf(ref)}/${subresource}`;
-    await this.#client.json({ method: "POST", path, body, signal });
+    await this.#client.json({ method: "POST", path, body, signal, timeoutMs });
   }
 
   async delete(ref: Ref, resourceVersion?: string): Promise<void> {

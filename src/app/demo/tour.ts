@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { ApiClient } from "../../adapters/kubernetes/client.ts";
 import { parse } from "../../core/problems.ts";
+import { applyPath } from "../../core/resources/kind.ts";
 import { reservationKind } from "../../core/resources/reservation.ts";
 import { account } from "../../features/placement/account.ts";
 import { fetchExplained } from "../../features/placement/explain-command.ts";
-import { applyPath } from "../../features/resources/apply-format.ts";
 import { type Line, styled } from "../../runtime/cli/terminal.ts";
 import type { Server } from "../server.ts";
 import type { SimulatedCloud } from "./simulated-cloud.ts";
@@ -102,6 +102,8 @@ export function nextSteps(berth: string, serverFlag: string): Line[] {
     "get hypervisors -l example.com/model=gpu",
     "rebalance --zone az-a --max-moves 8 --apply",
     "get deschedulings",
+    "drain c-small-02 --yes",
+    "drain c-small-02 --end",
     "status",
   ];
   return [

@@ -102,3 +102,6 @@ export function collectionPath({ apiVersion, plural, namespaced }: KindName, nam
   const scope = namespaced && namespace ? `/namespaces/${namespace}` : "";
   return `${root}/${apiVersion}${scope}/${plural}`;
 }
+
+/** Berth's own route, which takes many objects at once. */
+export const applyPath = "/v1/apply";

@@ -21,12 +21,15 @@ function unreadable(at: Path, text: string | undefined, read: (text: string) => 
   }
 }
 
-export function requestProblems(spec: NodeMaintenance["spec"]): Problem[] {
+export function requestProblems(
+  spec: Partial<NodeMaintenance["spec"]>,
+  root: Path = ["spec"],
+): Problem[] {
   const selectors = (["waitForPodCompletion", "drainSpec"] as const).flatMap((field) =>
-    unreadable(["spec", field, "podSelector"], spec[field]?.podSelector, parseSelector),
+    unreadable([...root, field, "podSelector"], spec[field]?.podSelector, parseSelector),
   );
   const filters = (spec.drainSpec?.podEvictionFilters ?? []).flatMap((filter, index) => {
-    const at = ["spec", "drainSpec", "podEvictionFilters", index, "byResourceNameRegex"];
+    const at = [...root, "drainSpec", "podEvictionFilters", index, "byResourceNameRegex"];
     const pattern = filter.byResourceNameRegex;
     return pattern ? unreadable(at, pattern, resourceNameMatcher) : problemAt(at, "is required");
   });

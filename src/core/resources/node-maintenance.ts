@@ -18,7 +18,7 @@ const requestor = z
       `must be a name of 2 to 63 characters such as patching.example.com, not ${quote(input)}`,
   });
 
-const drainSpec = z.object({
+export const drainSpec = z.object({
   force: z.boolean().optional().describe("Also evict pods that no controller will replace."),
   deleteEmptyDir: z.boolean().optional().describe("Also evict pods that have an emptyDir."),
   podSelector,

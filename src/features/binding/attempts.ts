@@ -71,6 +71,7 @@ export class Attempts<T extends Terms, S extends Subject> {
     const { ticket, subject, workload } = attempt;
     const { scheduler, pipeline, noun, count } = this.#parts;
     ticket.refusal = undefined;
+    this.#parts.inherit?.(ticket.id, subject);
     const request = requestFor(workload);
     const { decision } = await scheduler.place({ pipeline, request });
     if (decision.outcome !== "placed") return this.#refuse(attempt, decision);

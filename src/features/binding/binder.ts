@@ -57,6 +57,7 @@ class Binder<T extends Terms, S extends Subject> {
     if (ended && scheduler.ledger.claims.get(id)?.requestId === ended.workload.requestId) {
       scheduler.ledger.release(id);
     }
+    if (ended && scheduler.ledger.moves.get(id)?.heir === id) scheduler.ledger.endMove(id);
     this.#kick();
   };
 

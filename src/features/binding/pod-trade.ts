@@ -12,6 +12,7 @@ import type { PodFeeds } from "../../runtime/scheduler/pod-feeds.ts";
 import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
 import { type Binding, Courier } from "./courier.ts";
 import { EventOutbox } from "./event-outbox.ts";
+import { inherit } from "./inheritance.ts";
 import { PodReports } from "./pod-reports.ts";
 import { refusalMessage } from "./refusal-message.ts";
 import type { Clerk, Errand, Trade } from "./trade.ts";
@@ -30,6 +31,7 @@ export function podTrade(parts: Parts): Trade<PodTerms, Pod> {
   return {
     ...{ noun: "pod", scheduler, pipeline: podPipeline, feeds, workloadOf, farSightedSteps, log },
     priorityOf: ({ footprint }) => footprint.priority,
+    inherit: (id, pod) => inherit(scheduler.ledger, id, pod),
     listen({ subject, hosts, knowledge }) {
       feeds.on("pod", subject).on("node", hosts).on("knowledge", knowledge);
       return () => feeds.off("pod", subject).off("node", hosts).off("knowledge", knowledge);

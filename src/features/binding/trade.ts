@@ -43,6 +43,8 @@ export type Trade<T extends Terms, S extends Subject> = Readonly<{
   listen(listener: Listener): () => void;
   /** Its `id` is the subject's key, and its `requestId` the uid. */
   workloadOf(subject: S): T["workload"];
+  /** Hands it the room that is held for it under another name, just before its decision. */
+  inherit?(id: string, subject: S): void;
   priorityOf(workload: T["workload"]): number;
   /** The filters whose verdict on one host can change while that host stays as it is. */
   farSightedSteps: readonly string[];

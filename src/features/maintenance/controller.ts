@@ -15,14 +15,15 @@ import { Mirror } from "../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import { Grants } from "./grants.ts";
 import { Holds } from "./holds.ts";
+import { isOver } from "./lifecycle.ts";
 import type { Machine } from "./machines.ts";
 import { type Policy, policyOf } from "./policy.ts";
 import type { Prover } from "./prover.ts";
-import { Reconciler } from "./reconciler.ts";
 import { isGranted, phaseOf } from "./request.ts";
 import { type PhaseListener, RequestBook } from "./request-book.ts";
 import type { Side } from "./side.ts";
 import { type Surroundings, untilFollowed } from "./surroundings.ts";
+import { Turn } from "./turn.ts";
 
 type Parts = Readonly<{
   store: Store;
@@ -49,33 +50,29 @@ export class MaintenanceController {
   readonly #rounds: ReconcileLoop;
   readonly #requests: ReconcileLoop;
   readonly #feeds;
+  /** The turns that are draining just now. */
+  readonly #drains = new Map<string, AbortController>();
   #policy: Policy = policyOf();
   #configFault: string | undefined;
   #restMs = roundMs.soonest;
   #hasPending = false;
 
   constructor(parts: Parts, term: AbortSignal) {
-    const { store, namespace, surroundings, provers, sides, onPhase, log } = parts;
+    const { store, namespace, surroundings, provers, onPhase, log } = parts;
     this.#parts = parts;
     this.#term = term;
     const onChange = (key: string, before?: NodeMaintenance) => this.#onRequest(key, before);
     this.book = new RequestBook(store, { onChange, onPhase });
     this.#holds = new Holds(provers);
     const { machines } = surroundings;
-    const common = { book: this.book, holds: this.#holds, machines, signal: term };
-    this.#grants = new Grants({ ...common, provers });
-    const ready = () => surroundings.ready();
-    const reconciler = new Reconciler({
-      ...common,
-      store,
-      sides,
-      ready,
-      policy: () => this.#policy,
+    this.#grants = new Grants({
+      book: this.book,
+      holds: this.#holds,
+      machines,
+      provers,
+      signal: term,
     });
-    const reconcile = async (key: string) => {
-      const againMs = await reconciler.reconcile(key);
-      if (againMs !== undefined) this.#requests.markAfter(key, againMs);
-    };
+    const reconcile = (key: string) => this.#reconcile(key);
     this.#requests = new ReconcileLoop("maintenance", reconcile, log, reconciledAtOnce);
     this.#rounds = new ReconcileLoop("maintenance", () => this.#round(), log);
     // Unparsed, since to skip a faulty one would be to grant by the defaults.
@@ -96,6 +93,9 @@ export class MaintenanceController {
 
   async run(): Promise<void> {
     await Promise.all(this.#feeds.map((feed) => feed.start(this.#term)));
+    this.#term.addEventListener("abort", () => {
+      for (const drain of this.#drains.values()) drain.abort();
+    });
     this.#rounds.mark("");
     await Promise.all([this.#rounds.run(this.#term), this.#requests.run(this.#term)]);
   }
@@ -105,11 +105,34 @@ export class MaintenanceController {
     if (this.#hasPending) this.#rounds.markAfter("", this.#restMs);
   }
 
+  async #reconcile(key: string): Promise<void> {
+    const request = this.book.get(key);
+    if (!request) return;
+    const { store, sides, surroundings } = this.#parts;
+    const parts = {
+      ...{ store, sides, book: this.book, holds: this.#holds, machines: surroundings.machines },
+      ready: () => surroundings.ready(),
+      policy: () => this.#policy,
+    };
+    // Only a drain is cut short: an unanswered call that closes a host might land after its undoing.
+    const isDraining = phaseOf(request) === "Draining" && !isOver(request);
+    const drain = isDraining ? new AbortController() : undefined;
+    if (drain) this.#drains.set(key, drain);
+    try {
+      const againMs = await new Turn(parts, request, drain?.signal ?? this.#term).take();
+      if (againMs !== undefined) this.#requests.markAfter(key, againMs);
+    } catch (error) {
+      if (!drain?.signal.aborted) throw error;
+    } finally {
+      this.#drains.delete(key);
+    }
+  }
+
   async #round(): Promise<void> {
     const { store, surroundings, sides } = this.#parts;
     const start = performance.now();
     this.#rounds.markAfter("", roundMs.regular);
-    this.#hasPending = this.book.all.some((it) => phaseOf(it) === "Pending");
+    this.#hasPending = this.book.all.some((it) => !isGranted(it));
     if (!this.#hasPending && this.#holds.plans.size === 0) return;
     await untilFollowed(this.#feeds, this.#term);
     const fault = await surroundings.ready().then(() => this.#configFault, messageOf);
@@ -125,6 +148,7 @@ export class MaintenanceController {
 
   #onRequest(key: string, before: NodeMaintenance | undefined): void {
     const request = this.book.get(key);
+    if (!request || isOver(request)) this.#drains.get(key)?.abort();
     this.#requests.mark(key);
     const [was, is] = [before, request].map((it) => it && standingOf(it));
     // A moment's delay lets the requests of one batch meet in one round.

@@ -1,4 +1,5 @@
 import { hasReason } from "../../adapters/store/api-error.ts";
+import { keyOf } from "../../adapters/store/store.ts";
 import type { Blocker } from "../../core/planner/plan.ts";
 import { describeProblem, messageOf } from "../../core/problems.ts";
 import { zoneLabel } from "../../core/resources/hypervisor.ts";
@@ -6,13 +7,13 @@ import { requestProblems } from "../../core/resources/maintenance-rules.ts";
 import type { NodeMaintenance } from "../../core/resources/node-maintenance.ts";
 import type { Holds } from "./holds.ts";
 import { isOver } from "./lifecycle.ts";
-import type { Machine, Machines } from "./machines.ts";
+import { type Machine, type Machines, noSuchMachine } from "./machines.ts";
 import type { Policy } from "./policy.ts";
+import { describeBlockers } from "./progress.ts";
 import type { Proof, Prover } from "./prover.ts";
 import { Round, type Ticket } from "./queue.ts";
 import { isGranted, ownerOf, phaseOf, planIdOf } from "./request.ts";
 import type { Report, RequestBook } from "./request-book.ts";
-import { describeBlockers } from "./side.ts";
 
 type Parts = Readonly<{
   book: RequestBook;
@@ -56,9 +57,10 @@ export class Grants {
   /** `policy` may be why there is none. */
   async round(policy: Policy | string): Promise<void> {
     const { book, machines, holds } = this.#parts;
+    for (const request of book.all) if (!phaseOf(request)) await this.#tell(request, pending(""));
     const { plans } = holds;
     for (const request of this.#pending().filter((it) => plans.has(planIdOf(it)))) {
-      const unchecked = ["whatever the plan noted: Berth was stopped before it had said so"];
+      const unchecked = ["whatever the plan could not: its notes were lost with a restart"];
       const berth = { plan: planIdOf(request), unchecked };
       await book.report(request, { phase: "Scheduled", message: "", status: { berth } });
     }
@@ -78,9 +80,9 @@ export class Grants {
 
   /** Returns the owners whose hosts are settling. */
   async #walk(tickets: readonly Ticket<Machine>[], policy: Policy): Promise<string[]> {
-    const { machines, signal } = this.#parts;
+    const { book, machines, signal } = this.#parts;
     const round = new Round({ machines: machines.all(), tickets, policy, now: Date.now() });
-    const waiting = round.queue.map(({ machine }) => machine);
+    const waiting = tickets.filter(({ request }) => !isGranted(request)).map((it) => it.machine);
     const working = tickets.filter(({ request }) => isWorkedOn(request)).map((it) => it.machine);
     const earlier = this.#settlingSince;
     const settling: string[] = [];
@@ -112,7 +114,10 @@ export class Grants {
       }
       if (verdict.phase === "Scheduled") {
         round.grant(ticket);
-        await this.#parts.book.report(request, verdict);
+        // The plan is held, so the grant stands even if the request was edited meanwhile.
+        const latest = book.get(keyOf(request.metadata));
+        if (latest?.metadata.uid !== request.metadata.uid || !latest) continue;
+        await book.report(latest, verdict);
         continue;
       }
       await this.#tell(request, verdict);
@@ -134,8 +139,10 @@ export class Grants {
     const brief = { machine, spec: request.spec, lastResort: waiting, signal };
     for (let tries = 1; ; tries++) {
       const proofs: Proof[] = [];
-      for (const { rehearse } of provers)
-        proofs.push(...[(await rehearse().empty(brief)) ?? []].flat());
+      for (const { rehearse } of provers) {
+        const proof = await rehearse().empty(brief);
+        if (proof) proofs.push(proof);
+      }
       const blockers = proofs.flatMap((it) => it.blockers);
       const passing = proofs.flatMap((it) => it.passing);
       const all = [...blockers, ...passing];
@@ -183,17 +190,16 @@ export class Grants {
 const isWorkedOn = (request: NodeMaintenance) =>
   isGranted(request) && !phaseOf(request)?.endsWith("Failed");
 
-export const noSuchMachine = (name: string) => `there is no Node or Hypervisor "${name}"`;
-
 function scheduled(request: NodeMaintenance, proofs: readonly Proof[], blockers: Blocker[]) {
   const planned = proofs.flatMap((it) => it.moves);
   const berth = {
     plan: planIdOf(request),
-    moves: planned.map(({ workload, subject, to }) => ({ workload, subject, to, state: held })),
+    // The pods' progress has a field of its own.
+    moves: proofs
+      .flatMap(({ domain, moves }) => (domain === "pods" ? [] : moves))
+      .map(({ workload, subject, to }) => ({ workload, subject, to, state: "held" as const })),
     blockers,
     unchecked: [...new Set(planned.flatMap((it) => it.unchecked))],
   };
   return { phase: "Scheduled", message: "", status: { berth } } as const;
 }
-
-const held = "held" as const;

@@ -7,9 +7,10 @@ import { pause } from "../../runtime/timing.ts";
 import { disableService, enableService } from "./compute-service.ts";
 import type { Machine } from "./machines.ts";
 import type { MoveRecords } from "./move-records.ts";
+import { describeBlockers, done, type Progress, tally } from "./progress.ts";
 import type { Prover } from "./prover.ts";
 import { phaseOf, planIdOf, reasonOf } from "./request.ts";
-import { describeBlockers, done, type Job, type Progress, type Side, tally } from "./side.ts";
+import type { Job, Side } from "./side.ts";
 
 type Parts = Readonly<{
   prover: Prover;
@@ -64,9 +65,9 @@ export class HypervisorSide implements Side {
     const host = machine.hypervisor?.host;
     if (host === undefined) return done;
     const { ban, isLeftToOperator } = this.#parts;
-    await this.#letStart(request);
+    await this.#letStart(job);
     const { blockers, unchecked } = await this.#planTheRest(job);
-    await this.#letStart(request);
+    await this.#letStart(job);
     const left = await this.inspect(job);
     const stuck = [...(left.blockers ?? []), ...blockers];
     const hasVms = this.#vmsOn(host).length > 0;
@@ -146,7 +147,8 @@ export class HypervisorSide implements Side {
     return { blockers: proof?.blockers ?? [], unchecked };
   }
 
-  async #letStart(request: NodeMaintenance): Promise<void> {
+  async #letStart({ request, signal }: Job): Promise<void> {
+    signal.throwIfAborted();
     const paused = this.#movesOf(request).filter(({ isPaused }) => isPaused);
     if (paused.length === 0) return;
     await this.#parts.prover.amend((ledger) => {

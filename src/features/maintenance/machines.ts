@@ -1,4 +1,5 @@
 import type { Ledger } from "../../core/ledger/ledger.ts";
+import { quote } from "../../core/problems.ts";
 import { type Hypervisor, novaAnnotations } from "../../core/resources/hypervisor.ts";
 import type { Node } from "../../core/resources/node.ts";
 import type { Member } from "./queue.ts";
@@ -89,3 +90,5 @@ export class Machines {
 export function isNotReady({ status }: Node): boolean {
   return status?.conditions?.some((it) => it.type === "Ready" && it.status !== "True") ?? false;
 }
+
+export const noSuchMachine = (name: string) => `there is no Node or Hypervisor ${quote(name)}`;

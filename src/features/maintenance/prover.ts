@@ -13,6 +13,7 @@ import {
 } from "../../core/planner/plan.ts";
 import { complete } from "../../core/planner/projection.ts";
 import type { NodeMaintenance } from "../../core/resources/node-maintenance.ts";
+import type { SchedulingDomain } from "../../core/resources/pipeline.ts";
 import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
 import { breather } from "../../runtime/timing.ts";
 import type { Machine } from "./machines.ts";
@@ -21,7 +22,7 @@ import { ownerOf, planIdOf, reasonOf } from "./request.ts";
 /** Which machine to empty, and what may be done for that. */
 export type Brief = Readonly<{
   machine: Machine;
-  spec: Pick<NodeMaintenance["spec"], "drainSpec" | "berth">;
+  spec: Pick<NodeMaintenance["spec"], "waitForPodCompletion" | "drainSpec" | "berth">;
   /** Targets only for what fits nowhere else. */
   lastResort: readonly Machine[];
   /** Workloads that need no place. */
@@ -34,10 +35,12 @@ export type Inventory<T extends Terms> = Readonly<{
   blockers: readonly Blocker[];
   /** Blockers that end by themselves. */
   passing: readonly Blocker[];
+  /** What would hold up the drain if it were still there by then. It does not stop the grant. */
+  later?: readonly Blocker[] | undefined;
 }>;
 
 export type Findings = Omit<Inventory<Terms>, "items"> &
-  Readonly<{ moves: readonly PlannedMove[] }>;
+  Readonly<{ domain: SchedulingDomain; moves: readonly PlannedMove[] }>;
 
 export type Proof = Findings &
   Readonly<{
@@ -51,6 +54,8 @@ export type Proof = Findings &
 /** Drains on one fork, each of which counts those before it. */
 export type Rehearsal = Readonly<{
   empty(brief: Brief): Promise<Proof | undefined>;
+  /** Makes the machine no target. */
+  close(machine: Machine): void;
   /** As if the machine had been emptied and opened again. */
   reopen(machine: Machine): void;
 }>;
@@ -68,6 +73,8 @@ export type Prover = Readonly<{
 export type Ground<T extends Terms> = Pick<Prover, "hostOf" | "closes"> &
   Readonly<{
     scheduler: Scheduler<T>;
+    /** Resolves once waiting longer would not help the scheduler. */
+    ready?(): Promise<void>;
     appraise(
       host: string,
       brief: Brief & Required<Pick<Brief, "isSettled">>,
@@ -108,19 +115,20 @@ function rehearsalOn<T extends Terms>(ground: Ground<T>): Rehearsal {
   async function empty(brief: Brief): Promise<Proof | undefined> {
     const host = hostOf(brief.machine);
     if (host === undefined) return undefined;
+    await ground.ready?.();
     scheduler.assertReady();
     const live = scheduler.ledger;
     const seen = everythingOn(live, host);
     const isSettled = (id: string) =>
       live.moves.get(id)?.source === host || (brief.isSettled?.(id) ?? false);
-    const { items, blockers, passing } = await appraise(host, { ...brief, isSettled });
+    const { items, blockers, ...rest } = await appraise(host, { ...brief, isSettled });
     const handedOn = [...planned.values()]
       .filter(({ target }) => target === host)
       .map(({ item }) => ({ ...item, source: host, workload: { ...item.workload, source: host } }));
 
     const all = [...items, ...handedOn];
     const lastResort = new Set(brief.lastResort.flatMap((it) => hostOf(it) ?? []));
-    emptied.add(host);
+    close(brief.machine);
     const plan =
       all.length === 0
         ? { steps: [], blockers: [] }
@@ -129,7 +137,8 @@ function rehearsalOn<T extends Terms>(ground: Ground<T>): Rehearsal {
     return {
       moves: plan.steps.map(describeStep),
       blockers: [...blockers, ...plan.blockers],
-      passing,
+      ...rest,
+      domain: scheduler.domain.name,
       recheck(request, isWhole) {
         const now = everythingOn(live, host);
         const newcomer = isWhole ? [...now].find((id) => !seen.has(id)) : undefined;
@@ -138,6 +147,11 @@ function rehearsalOn<T extends Terms>(ground: Ground<T>): Rehearsal {
         return holding(scheduler, request, steps, ground.closes(request) ? host : undefined);
       },
     };
+  }
+
+  function close(machine: Machine): void {
+    const host = hostOf(machine);
+    if (host !== undefined) emptied.add(host);
   }
 
   function reopen(machine: Machine): void {
@@ -155,7 +169,7 @@ function rehearsalOn<T extends Terms>(ground: Ground<T>): Rehearsal {
     }
   }
 
-  return { empty, reopen };
+  return { empty, close, reopen };
 }
 
 function holding<T extends Terms>(

@@ -1,17 +1,14 @@
-import type { Blocker } from "../../core/planner/plan.ts";
-import type { MaintenanceStatus, NodeMaintenance } from "../../core/resources/node-maintenance.ts";
-import { countOf } from "../../core/text.ts";
+import type { NodeMaintenance } from "../../core/resources/node-maintenance.ts";
 import type { Machine } from "./machines.ts";
+import type { Progress } from "./progress.ts";
+import type { annotations } from "./request.ts";
 
-export type Job = Readonly<{ request: NodeMaintenance; machine: Machine; signal: AbortSignal }>;
-
-export type Progress = Readonly<{
-  /** Nothing once the work is done. */
-  waitsFor: readonly string[];
-  status?: Pick<MaintenanceStatus, "waitForCompletion" | "drain"> | undefined;
-  moves?: NonNullable<MaintenanceStatus["berth"]>["moves"];
-  blockers?: readonly Blocker[];
-  unchecked?: readonly string[];
+export type Job = Readonly<{
+  request: NodeMaintenance;
+  machine: Machine;
+  /** Writes one of the request's annotations, or removes it. */
+  note(what: keyof typeof annotations, value: string | null): Promise<unknown>;
+  signal: AbortSignal;
 }>;
 
 /** What a maintenance does to a machine as a hypervisor, or as a node. Each call may be repeated. */
@@ -27,26 +24,4 @@ export interface Side {
   reopen(job: Job): Promise<void>;
   /** Like `reopen`, for a host whose request has gone without its finalizer. */
   reclaim?(host: string, signal: AbortSignal): Promise<void>;
-}
-
-export const done: Progress = { waitsFor: [] };
-
-const itemsShown = 3;
-
-/** `a, b, c and 4 more`. */
-export function someOf(items: readonly string[], separator = ", "): string {
-  const shown = items.slice(0, itemsShown).join(separator);
-  return items.length > itemsShown ? `${shown} and ${items.length - itemsShown} more` : shown;
-}
-
-/** `5 pods (a, b, c and 2 more)`. */
-export function tally(items: readonly string[], noun: string): string {
-  return `${countOf(items.length, noun)} (${someOf(items)})`;
-}
-
-export function describeBlockers(blockers: readonly Blocker[]): string {
-  return someOf(
-    blockers.map(({ workload, message }) => `${workload}: ${message}`),
-    "; ",
-  );
 }

@@ -13,6 +13,8 @@ type Parts = Readonly<{
   cluster: Store | undefined;
   hypervisors: HypervisorIndex;
   notice: Notice;
+  /** Called at the first need. */
+  onNeed: (() => void) | undefined;
   log: Log;
 }>;
 
@@ -25,9 +27,9 @@ export class Surroundings {
   readonly records = new MoveRecords();
   readonly #feeds: Feed[];
   readonly #term: AbortSignal;
-  #isFollowing = false;
+  #follow: (() => void) | undefined;
 
-  constructor({ store, cluster, hypervisors, notice, log }: Parts, term: AbortSignal) {
+  constructor({ store, cluster, hypervisors, notice, onNeed, log }: Parts, term: AbortSignal) {
     const nodes = new Map<string, Node>();
     this.machines = new Machines(hypervisors, nodes);
     this.#term = term;
@@ -48,12 +50,16 @@ export class Surroundings {
       { optional: true },
     );
     this.#feeds = cluster ? [moves, new Mirror(cluster, nodeKind, onNode, log)] : [moves];
+    this.#follow = () => {
+      for (const feed of this.#feeds) void feed.start(term);
+      onNeed?.();
+    };
   }
 
   /** Rejects while any of it cannot be followed. */
   async ready(): Promise<void> {
-    if (!this.#isFollowing) for (const feed of this.#feeds) void feed.start(this.#term);
-    this.#isFollowing = true;
+    this.#follow?.();
+    this.#follow = undefined;
     await untilFollowed(this.#feeds, this.#term);
   }
 }

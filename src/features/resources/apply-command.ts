@@ -2,6 +2,7 @@ import type { Command } from "commander";
 import type { ApiClient } from "../../adapters/kubernetes/client.ts";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { type Problem, pathOf, problemAt } from "../../core/problems.ts";
+import { applyPath } from "../../core/resources/kind.ts";
 import { countOf } from "../../core/text.ts";
 import { exitCodes, show } from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
@@ -15,7 +16,7 @@ import {
   withManifestOptions,
 } from "../../runtime/cli/manifests.ts";
 import { complain, type Line, showProgress, styled } from "../../runtime/cli/terminal.ts";
-import { type Applied, applyAnswer, applyPath } from "./apply-format.ts";
+import { type Applied, applyAnswer } from "./apply-format.ts";
 
 type Options = ClientOptions & ManifestOptions & Readonly<{ dryRun?: boolean }>;
 

@@ -1,7 +1,5 @@
 import { z } from "zod";
 
-export const applyPath = "/v1/apply";
-
 export const applyBody = z.strictObject({
   items: z
     .array(z.unknown())

@@ -91,7 +91,7 @@ export const vmDomain: Domain<VmTerms> = {
   blankFacts,
   guardsFor(vm) {
     if (vm.reservation) return [correctZone, ...guards];
-    return isInternal(vm) ? [] : guards;
+    return isInternal(vm) ? [closedHosts] : guards;
   },
   isUrgent: ({ intent }) => intent === "evacuate",
   keysOf: slotKeysOf,

@@ -1,0 +1,106 @@
+import type { ApiClient } from "../../adapters/kubernetes/client.ts";
+import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
+import { hasReason, retryingConflicts } from "../../adapters/store/api-error.ts";
+import { pagesOf, refOf } from "../../adapters/store/store.ts";
+import { type Condition, withConditions } from "../../core/resources/fields.ts";
+import { applyPath } from "../../core/resources/kind.ts";
+import {
+  nodeMaintenanceKind as kind,
+  type NodeMaintenance,
+} from "../../core/resources/node-maintenance.ts";
+import { machineHealth, machineList, machinesPath } from "./drain-format.ts";
+import { annotations, phaseOf } from "./request.ts";
+
+const requestorID = "berth-drain";
+
+export type Terms = Pick<NodeMaintenance["spec"], "drainSpec" | "berth">;
+
+/** The requests that `berth drain` makes, through a server's API. */
+export class DrainClient {
+  readonly #client: ApiClient;
+  readonly #store: RemoteStore;
+
+  constructor(client: ApiClient) {
+    this.#client = client;
+    this.#store = new RemoteStore(client);
+  }
+
+  /** By host. */
+  async requests(): Promise<Map<string, NodeMaintenance>> {
+    const own = (await this.everyRequest()).filter(({ spec }) => spec.requestorID === requestorID);
+    return new Map(own.map((it) => [it.spec.nodeName, it]));
+  }
+
+  async everyRequest(): Promise<NodeMaintenance[]> {
+    const all: NodeMaintenance[] = [];
+    for await (const { items } of pagesOf(this.#store, kind)) {
+      all.push(...items.map((item) => kind.schema.parse(item)));
+    }
+    return all;
+  }
+
+  /** In one call, so that the first plan knows of the others. It takes over those that exist. */
+  async request(hosts: readonly string[], namespace: string, terms: Terms): Promise<void> {
+    const items = hosts.map((nodeName) => ({
+      apiVersion: kind.apiVersion,
+      kind: kind.kind,
+      metadata: {
+        name: `drain-${nodeName}`,
+        namespace,
+        annotations: { [annotations.neverExpires]: "true" },
+      },
+      spec: { requestorID, nodeName, ...terms },
+    }));
+    await this.#client.json({ method: "POST", path: applyPath, body: { items } });
+  }
+
+  /** The pending ones first, or the end of the others would let them begin. */
+  async withdraw(requests: readonly NodeMaintenance[]): Promise<void> {
+    const rank = (request: NodeMaintenance) =>
+      Number((phaseOf(request) ?? "Pending") !== "Pending");
+    for (const request of requests.toSorted((a, b) => rank(a) - rank(b))) {
+      await this.#store.delete(refOf(kind, request)).catch((error: unknown) => {
+        if (!hasReason(error, "NotFound")) throw error;
+      });
+    }
+  }
+
+  /** A failure keeps the host closed and its slot taken. Without a message, it is taken back. */
+  async setFailure(request: NodeMaintenance, message?: string): Promise<void> {
+    const ref = refOf(kind, request);
+    const failure: Condition = {
+      type: "RequestorFailed",
+      status: message ? "True" : "False",
+      reason: "FailedMaintenance",
+      message: message ?? "",
+    };
+    await retryingConflicts(async () => {
+      const current = await this.#store.get(ref);
+      if (!current) return;
+      const { status } = kind.schema.parse(current);
+      const conditions = withConditions(status?.conditions, [failure], Date.now());
+      await this.#store.replace(kind, { ...current, status: { ...status, conditions } }, "status");
+    });
+  }
+
+  async health(host: string) {
+    const path = `${machinesPath}/${encodeURIComponent(host)}`;
+    return machineHealth.parse(await this.#client.json({ path }));
+  }
+
+  /** As requests have them. A host that is gone keeps the name that it was given. */
+  async namesOf(hosts: readonly string[], selector: string | undefined): Promise<string[]> {
+    if (!selector) {
+      return Promise.all(
+        hosts.map((host) =>
+          this.health(host).then(
+            ({ name }) => name,
+            () => host,
+          ),
+        ),
+      );
+    }
+    const list = await this.#client.json({ path: machinesPath, query: { selector } });
+    return machineList.parse(list).items.map(({ name }) => name);
+  }
+}
