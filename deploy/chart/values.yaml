@@ -111,6 +111,10 @@ metrics:
   alerts:
     enabled: false
     labels: {}
+  # A ConfigMap with the Grafana dashboard, labelled for Grafana's sidecar.
+  dashboard:
+    enabled: false
+    labels: { grafana_dashboard: "1" }
 
 # A `berth agent` on each KVM node. It needs Kubernetes 1.30.
 agent:

@@ -41,6 +41,12 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: A step keeps breaking. A broken filter refuses the request.
+        - alert: BerthKnowledgeStale
+          expr: max by (name) ({{ $p }}knowledge_stale{ {{- $own -}} }) > 0
+          for: 15m
+          labels: { severity: warning }
+          annotations:
+            summary: A Knowledge is stale, so the steps that read it are left out.
         - alert: BerthHostsStale
           expr: max by (domain) ({{ $p }}hosts{ {{- $own }}, state="stale"}) > 0
           for: 15m

@@ -46,11 +46,14 @@ function openMetrics(series: History[], now: number) {
 }
 
 /** A real Prometheus on a free loopback port, with this history. `cleanUp` ends it. */
-export async function startPrometheus(series: History[], { args = [] as string[] } = {}) {
+export async function startPrometheus(
+  series: History[],
+  { args = [] as string[], scrapes = [] as object[] } = {},
+) {
   const { prometheus, promtool } = await prometheusPrograms();
   const cwd = temporaryFolder();
   writeFileSync(join(cwd, "history.om"), openMetrics(series, Math.floor(Date.now() / 1000)));
-  writeFileSync(join(cwd, "prometheus.yml"), "scrape_configs: []\n");
+  writeFileSync(join(cwd, "prometheus.yml"), JSON.stringify({ scrape_configs: scrapes }));
   const backfill = ["tsdb", "create-blocks-from", "openmetrics", "-q", "--max-block-duration=744h"];
   await outputOf(promtool, [...backfill, "history.om", "data"], { cwd });
 
