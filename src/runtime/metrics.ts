@@ -1,3 +1,5 @@
+import { Readable } from "node:stream";
+import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { Counter, collectDefaultMetrics, Gauge, Histogram, Registry } from "prom-client";
 
 export type Labels = Readonly<Record<string, string>>;
@@ -7,7 +9,7 @@ type Family = Readonly<{ name: string; help: string; labels: readonly string[] }
 export const secondsBuckets = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10];
 
 /** Gives whole families in the text format, with names that no other has. */
-type Source = (prefix: string) => Promise<string>;
+type Source = (prefix: string) => Promise<readonly Buffer[]>;
 
 const maxSeries = 1000;
 
@@ -88,13 +90,23 @@ export class Metrics {
     this.#sources.push(source);
   }
 
-  async scrape(): Promise<{ text: string; contentType: string }> {
-    let text = await this.#registry.metrics();
-    for (const source of this.#sources) text += await source(this.#prefix);
-    return { text, contentType: this.#registry.contentType };
+  async scrape(): Promise<{ text: string | Readable; contentType: string }> {
+    const { contentType } = this.#registry;
+    const own = await this.#registry.metrics();
+    const pages = (await Promise.all(this.#sources.map((source) => source(this.#prefix)))).flat();
+    return { text: pages.length > 0 ? Readable.from(inTurns(own, pages)) : own, contentType };
   }
 
   #options({ name, help, labels }: Family) {
     return { name: this.#prefix + name, help, labelNames: labels, registers: [this.#registry] };
+  }
+}
+
+/** A client that reads quickly would otherwise get it all in one turn of the event loop. */
+async function* inTurns(first: string, pages: readonly Buffer[]): AsyncGenerator<Buffer> {
+  yield Buffer.from(first);
+  for (const page of pages) {
+    await yieldToOthers();
+    yield page;
   }
 }

@@ -165,6 +165,6 @@ export function exportOf(impl: string, edition = undefined, prefix = "") {
   );
   if (!task) throw new Error(ready.message);
   return finish(task.work)
-    .map((it) => finish(merged([finish(it.render(prefix))])))
+    .flatMap((it) => finish(merged([finish(it.render(prefix))])))
     .join("");
 }

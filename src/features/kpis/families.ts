@@ -14,8 +14,27 @@ export function labels(values: Readonly<Record<string, string | number | boolean
     .join(",");
 }
 
-/** A family in Prometheus' text format. */
-export type Rendered = Readonly<{ header: string; samples: string }>;
+/** A family in Prometheus' text format. Each page holds whole lines. */
+export type Rendered = Readonly<{ header: string; pages: readonly Buffer[] }>;
+
+const pageLength = 65_536;
+
+/** Encodes as it goes: as one string, a large cloud's series would stall placement at each scrape. */
+class Pages {
+  readonly #full: Buffer[] = [];
+  #open = "";
+
+  write(lines: string): void {
+    this.#open += lines;
+    if (this.#open.length >= pageLength) this.close();
+  }
+
+  close(): readonly Buffer[] {
+    if (this.#open) this.#full.push(Buffer.from(this.#open));
+    this.#open = "";
+    return this.#full;
+  }
+}
 
 export type Family = Readonly<{ name: string; render(prefix: string): Work<Rendered> }>;
 
@@ -45,13 +64,11 @@ export class Sums implements Family {
 
   *render(prefix: string): Work<Rendered> {
     const name = prefix + this.name;
-    let samples = "";
-    yield* each(this.#values, ([labelText, value]) => {
-      samples += sample(name, labelText, value);
-    });
+    const pages = new Pages();
+    yield* each(this.#values, ([labelText, value]) => pages.write(sample(name, labelText, value)));
     // Cortex gives some gauges an ending that Prometheus keeps for other types.
     const type = /_(total|sum|count)$/.test(name) ? "untyped" : "gauge";
-    return { header: header(name, this.#help, type), samples };
+    return { header: header(name, this.#help, type), pages: pages.close() };
   }
 }
 
@@ -87,16 +104,18 @@ export class Histogram implements Family {
 
   *render(prefix: string): Work<Rendered> {
     const name = prefix + this.name;
-    let samples = "";
+    const pages = new Pages();
     for (const [labelText, { atMost, count, sum }] of this.#series) {
       const buckets = [...atMost].sort(([a], [b]) => a - b);
       for (const [le, value] of [...buckets, ["+Inf", count] as const]) {
-        samples += sample(`${name}_bucket`, `${labelText && `${labelText},`}le="${le}"`, value);
+        pages.write(sample(`${name}_bucket`, `${labelText && `${labelText},`}le="${le}"`, value));
       }
-      samples += sample(`${name}_sum`, labelText, sum) + sample(`${name}_count`, labelText, count);
+      pages.write(
+        sample(`${name}_sum`, labelText, sum) + sample(`${name}_count`, labelText, count),
+      );
       yield;
     }
-    return { header: header(name, this.#help, "histogram"), samples };
+    return { header: header(name, this.#help, "histogram"), pages: pages.close() };
   }
 
   #of(labelText: LabelText): Distribution {
@@ -107,16 +126,18 @@ export class Histogram implements Family {
 }
 
 /** One family from several KPIs. Prometheus takes each series once, so the first counts. */
-export function* merged(parts: readonly Rendered[]): Work<string> {
-  const [first, ...others] = parts;
-  if (!first || others.length === 0) return first?.samples ? first.header + first.samples : "";
+export function* merged(parts: readonly Rendered[]): Work<Buffer[]> {
+  const [first, ...others] = parts.filter(({ pages }) => pages.length > 0);
+  if (!first) return [];
+  if (others.length === 0) return [Buffer.from(first.header), ...first.pages];
   const seen = new Set<string>();
-  let samples = "";
-  for (const part of parts) {
-    yield* each(part.samples.matchAll(/([^\n]*) [^ \n]+\n/g), ([line, series = ""]) => {
-      if (!seen.has(series)) samples += line;
+  const distinct = new Pages();
+  for (const page of parts.flatMap(({ pages }) => pages)) {
+    for (const [line, series = ""] of page.toString().matchAll(/([^\n]*) [^ \n]+\n/g)) {
+      if (!seen.has(series)) distinct.write(line);
       seen.add(series);
-    });
+    }
+    yield;
   }
-  return samples && first.header + samples;
+  return [Buffer.from(first.header), ...distinct.close()];
 }

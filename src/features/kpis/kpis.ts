@@ -1,5 +1,6 @@
 import type { Store } from "../../adapters/store/store.ts";
 import { sameJson } from "../../core/json.ts";
+import { messageOf } from "../../core/problems.ts";
 import { withConditions } from "../../core/resources/fields.ts";
 import { type Kpi, kpiKind } from "../../core/resources/kpi.ts";
 import type { Work } from "../../core/work.ts";
@@ -58,23 +59,34 @@ export class Kpis {
   }
 
   /** In Prometheus' text format. A KPI is measured again only once its inputs have changed. */
-  async scrape(prefix: string): Promise<string> {
+  async scrape(prefix: string): Promise<Buffer[]> {
     const stock = this.#stock;
-    if (!stock) return "";
+    if (!stock) return [];
     const byName = new Map<string, Rendered[]>();
     for (const entry of [...this.#entries.values()]) {
       const { task } = standingOf(entry.kpi.spec, stock, Date.now());
       const { inputs } = entry.last ?? {};
       if (!task || !inputs?.areUnchanged || inputs.clockReadAt !== undefined) {
-        entry.last = task && { inputs: task.inputs, families: paced(render(task, prefix)) };
+        entry.last = task && {
+          inputs: task.inputs,
+          families: this.#measure(entry.kpi, task, prefix),
+        };
       }
       for (const [name, family] of (await entry.last?.families) ?? []) {
         byName.set(name, [...(byName.get(name) ?? []), family]);
       }
     }
-    let text = "";
-    for (const parts of byName.values()) text += await paced(merged(parts));
-    return text;
+    const families: Buffer[][] = [];
+    for (const parts of byName.values()) families.push(await paced(merged(parts)));
+    return families.flat();
+  }
+
+  /** One KPI that breaks must not cost the server all its metrics. */
+  #measure({ metadata: { name } }: Kpi, task: Task, prefix: string): Export["families"] {
+    return paced(render(task, prefix)).catch((error) => {
+      this.#parts.log.error({ name, cause: messageOf(error) }, "cannot measure a KPI");
+      return new Map();
+    });
   }
 
   async #report(name: string, stock: KpiStock): Promise<void> {

@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import type { z } from "zod";
 import { ApiError } from "../../adapters/store/api-error.ts";
 
@@ -19,7 +20,7 @@ export type HttpCall = Readonly<{
 
 export type Reply =
   | Readonly<{ json: unknown; status?: number; headers?: Readonly<Record<string, string>> }>
-  | Readonly<{ text: string; contentType: string }>
+  | Readonly<{ text: string | Readable; contentType: string }>
   /** One JSON value a line. The signal aborts when the client leaves or the server stops. */
   | Readonly<{
       stream(send: (value: unknown) => void, signal: AbortSignal): Promise<void>;
