@@ -1,7 +1,7 @@
 import { KnowledgeBase } from "../../src/core/knowledge/knowledge-base.ts";
 import { finish } from "../../src/core/work.ts";
 import { extract } from "../../src/features/knowledge/extraction.ts";
-import { Inputs } from "../../src/features/knowledge/inputs.ts";
+import { Inputs } from "../../src/runtime/inputs.ts";
 import { RowStore } from "../../src/runtime/row-store.ts";
 import { aKnowledge } from "./knowledge.ts";
 

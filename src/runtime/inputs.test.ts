@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { aSeries, aStock, syncTime } from "../../../test/support/extraction.ts";
+import { aSeries, aStock, syncTime } from "../../test/support/extraction.ts";
 
 const extractor = "node_exporter_host_cpu_usage_extractor";
 const metric = { alias: "node_exporter_cpu_usage_pct" };
