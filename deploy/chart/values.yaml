@@ -42,6 +42,8 @@ controllers:
   overcommit: false
   # Binds the pods whose schedulerName is berth. It may then read every pod of the cluster.
   pods: false
+  # Gives IronCore's Machines their MachinePools.
+  machines: false
   # Carries out NodeMaintenances. It may then cordon every node, and read and evict every pod.
   maintenance: false
   # Writes and follows Deschedulings. It migrates VMs only with config.allowMoves.

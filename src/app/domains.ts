@@ -1,3 +1,4 @@
+import { machineDomain } from "../core/domains/machines/domain.ts";
 import { podDomain } from "../core/domains/pods/domain.ts";
 import { cinderDomain, manilaDomain } from "../core/domains/storage/domain.ts";
 import type { Offering } from "../features/admission/pipeline-rules.ts";
@@ -10,6 +11,7 @@ export async function loadDomains(plugins: readonly string[]) {
     cinder: cinderDomain,
     manila: manilaDomain,
     pods: podDomain,
+    machines: machineDomain,
   } satisfies Record<string, Offering>;
 }
 

@@ -10,6 +10,7 @@ import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { Domains } from "./domains.ts";
 import { assembleKnowledge } from "./knowledge.ts";
 import { assembleKpis } from "./kpis.ts";
+import { assembleMachines } from "./machines.ts";
 import { assembleMaintenance } from "./maintenance.ts";
 import { assembleMoves } from "./moves.ts";
 import { assemblePods } from "./pods.ts";
@@ -30,6 +31,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
   features.push(assembleKpis(site, knowledge, vms.scheduler.ledger));
   const pods = assemblePods(site, domains.pods);
   if (pods) features.push(pods);
+  features.push(assembleMachines(site, domains.machines));
   const maintenance = assembleMaintenance(site, vms, { domain: domains.pods, binding: pods });
   features.push(maintenance, assembleMoves(site, vms, maintenance.waitingHosts));
 

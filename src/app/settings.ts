@@ -59,6 +59,7 @@ export const controllerNames = [
   "kpis",
   "moves",
   "pods",
+  "machines",
   "maintenance",
   "descheduler",
 ] as const;
@@ -106,7 +107,7 @@ export const settingsSchema = z.strictObject({
   ),
   schedulerNames: setting(
     "--scheduler-name <name>",
-    "bind the pods with this schedulerName, in place of berth, cortex and pods",
+    "bind the pods and machines that name this scheduler, in place of berth, cortex and pods",
     z.array(text).prefault([]),
   ),
   shadow: setting("--shadow", "leave the callers' choices alone, and record Berth's", toggle()),

@@ -38,6 +38,7 @@ descheduler: {{ and $writes .Values.controllers.descheduler }}
 reservations: {{ and $writes .Values.controllers.reservations }}
 datasources: {{ and $writes .Values.controllers.datasources }}
 pods: {{ and $writes .Values.controllers.pods }}
+machines: {{ and $writes .Values.controllers.machines }}
 kpis: {{ and $writes .Values.controllers.kpis }}
 histories: {{ and $writes (ne .Values.history.mode "none") }}
 apiWrites: {{ and $writes .Values.resourceApi.write }}

@@ -98,6 +98,9 @@ spec:
             {{- if not $on.pods }}
             - --disable=pods
             {{- end }}
+            {{- if not $on.machines }}
+            - --disable=machines
+            {{- end }}
             {{- if not $on.maintenance }}
             - --disable=maintenance
             {{- end }}

@@ -105,6 +105,17 @@ rules:
     resources: [events]
     verbs: [create]
   {{- end }}
+  {{- if $on.machines }}
+  - apiGroups: [compute.ironcore.dev]
+    resources: [machines]
+    verbs: [get, list, watch, patch]
+  - apiGroups: [compute.ironcore.dev]
+    resources: [machinepools, machineclasses]
+    verbs: [list, watch]
+  - apiGroups: [events.k8s.io]
+    resources: [events]
+    verbs: [create]
+  {{- end }}
   {{- if $on.pods }}
   - apiGroups: [""]
     resources: [pods]

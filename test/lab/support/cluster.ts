@@ -143,3 +143,5 @@ export async function startCluster({ apiServerArgs = [] as string[] } = {}) {
     },
   };
 }
+
+export type Cluster = Awaited<ReturnType<typeof startCluster>>;

@@ -1,0 +1,34 @@
+import type { MachineTerms } from "../core/domains/machines/machine.ts";
+import type { Domain } from "../core/engine/domain.ts";
+import { bindingDuty } from "../features/binding/binder.ts";
+import { machineTrade } from "../features/binding/machine-trade.ts";
+import { MachineFeeds } from "../runtime/scheduler/machine-feeds.ts";
+import { Scheduler } from "../runtime/scheduler/scheduler.ts";
+import { type Assembly, isRunning, type Site } from "./assembly.ts";
+import type { Settings } from "./settings.ts";
+
+/** IronCore's own machines cannot name a scheduler. In shadow mode they are still Cortex's. */
+function schedulerNamesOf({ schedulerNames, shadow, compareUrl }: Settings): readonly string[] {
+  const isBesideCortex = shadow || compareUrl;
+  const defaults = isBesideCortex ? ["berth"] : ["berth", "cortex"];
+  const named = schedulerNames.length > 0 ? schedulerNames : defaults;
+  return isBesideCortex ? named : [...named, ""];
+}
+
+/** The machine scheduler, in a cluster. The rest of the server works whether or not it can. */
+export function assembleMachines(site: Site, domain: Domain<MachineTerms>): Assembly {
+  const { settings, cluster, writer, metrics, log } = site;
+  if (!cluster || !isRunning(site, "machines")) return {};
+  const scheduler = new Scheduler({
+    domain,
+    knowledge: undefined,
+    writer,
+    claimMs: settings.claimSeconds * 1000,
+    obstacle: (): string | undefined => site.obstacle() ?? feeds.obstacle,
+    now: Date.now,
+  });
+  const names = schedulerNamesOf(settings);
+  const feeds = new MachineFeeds({ store: cluster, ledger: scheduler.ledger, names, log });
+  const machines = bindingDuty(machineTrade({ cluster, scheduler, feeds, log }), metrics);
+  return { schedulers: [scheduler], ownFeeds: feeds.all, controllers: { machines } };
+}
