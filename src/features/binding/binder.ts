@@ -88,6 +88,7 @@ class Binder<T extends Terms, S extends Subject> {
     if (pipeline !== this.#pipeline) this.#openings.openAll();
     this.#pipeline = pipeline;
     if (unschedulable > 0 && start >= this.#restUntil) this.queue.wake(this.#survey());
+    else if (unschedulable > 0 && queued > 0) this.queue.wakeUrgent(this.#survey());
 
     do {
       const ticket = this.#attempts.underWay < maxUnderWay && this.queue.take();

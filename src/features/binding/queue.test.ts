@@ -87,3 +87,15 @@ test("a claim that comes true opens nothing", () => {
   openings.survey(world.ledger.hosts);
   expect(openings.since(at)).toEqual([]);
 });
+
+test.each([
+  ["a lesser newcomer", -1, true, ["large", "lonely", "new"]],
+  ["an equal one", 0, true, ["new"]],
+  ["a lesser one, with no new room", -1, false, ["new"]],
+])("the turns while retries rest, with %s", (_, priority, isFreed, turns) => {
+  const { world, queue, openings } = parked();
+  if (isFreed) world.remove(aPod("sitting"));
+  queue.set("new", aPod("new", { priority }));
+  queue.wakeUrgent(openings.survey(world.ledger.hosts));
+  expect(drain(queue)).toEqual(turns);
+});

@@ -131,6 +131,17 @@ export class Queue<T extends Terms, S extends Subject> {
     }
   }
 
+  /** Wakes just those that would otherwise lose new room to a lesser subject in the line. */
+  wakeUrgent(now: Mark): void {
+    let lowest = Number.POSITIVE_INFINITY;
+    for (const { priority } of this.#inLine) if (priority < lowest) lowest = priority;
+    for (const ticket of this.#parked) {
+      if (ticket.priority <= lowest || ticket.refusal?.at.openings === now.openings) continue;
+      this.#parked.delete(ticket);
+      this.requeue(ticket);
+    }
+  }
+
   #admit(id: string, subject: S): void {
     const workload = this.#trade.workloadOf(subject);
     const ticket: Ticket<T, S> = {
