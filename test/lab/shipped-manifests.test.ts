@@ -96,7 +96,7 @@ const stores = {
   /** Under the chart, so with no more rights than it grants. */
   async kubernetes(folder) {
     const release = await site.install({
-      controllers: { datasources: true, kpis: true },
+      controllers: { datasources: true, kpis: true, pods: true, machines: true },
       datasources: { secrets: secrets.map(({ metadata }) => metadata) },
     });
     const applied = await site.kubectl(["apply", "--validate=strict", "-f", publicData(folder)]);
@@ -133,7 +133,7 @@ const lacks = {
   Datasource: /the Secret default\/cortex-\S+ does not exist/,
   Knowledge: /it lacks the (rows of a Datasource|features of a Knowledge) \S+/,
   KPI: /the (Datasource|Knowledge) \S+ is not ready/,
-  Pipeline: /is left out: the Knowledge \S+ is not ready/,
+  Pipeline: /is left out: the Knowledge \S+ is not ready|without a cluster/,
 };
 
 describe.each([
@@ -158,7 +158,15 @@ describe.each([
       });
 
       await addSecrets();
-      await eventually(async () => expect(await complaintsIn(berth)).toEqual({}) ?? true, 120_000);
+      const lasting = store === "embedded" ? ["machines", "pods"] : [];
+      const wanted = lasting.map((it) => [
+        `Pipeline/${it}-scheduler`,
+        expect.stringContaining("without a cluster"),
+      ]);
+      await eventually(
+        async () => expect(await complaintsIn(berth)).toEqual(Object.fromEntries(wanted)) ?? true,
+        120_000,
+      );
 
       const call = aShareCall([busyPool, idlePool]);
       expect((await berth.call("POST", "/scheduler/manila/external", call)).body.hosts).toEqual([

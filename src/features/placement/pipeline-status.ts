@@ -40,9 +40,16 @@ function conditionsOf(health: PipelineHealth, knowledge: KnowledgeBase): Conditi
   ];
 }
 
+const withoutCluster = (domain: string): Condition => ({
+  type: "Ready",
+  status: "False",
+  reason: "NoCluster",
+  message: `there are no ${domain} without a cluster: start the server with --kubeconfig`,
+});
+
 /** Keeps the conditions of these schedulers' Pipelines true. */
 export async function reportPipelines(
-  { store, log }: Readonly<{ store: Store; log: Log }>,
+  { store, mode, log }: Readonly<{ store: Store; mode: string; log: Log }>,
   schedulers: readonly AnyScheduler[],
   knowledge: KnowledgeBase,
   signal: AbortSignal,
@@ -53,11 +60,15 @@ export async function reportPipelines(
     const pipeline = pipelineKind.schema.safeParse(await store.get(ref)).data;
     const scheduler = schedulers.find((it) => it.domain.name === pipeline?.spec.schedulingDomain);
     informed.delete(name);
-    if (!pipeline || !scheduler) return;
+    // In a cluster, a domain that Berth does not schedule may be another scheduler's.
+    if (!pipeline || (!scheduler && mode !== "embedded")) return;
     const { metadata, spec, status } = pipeline;
-    const health = scheduler.pipelines.healthOf(spec);
-    if (health.needs.length > 0) informed.add(name);
-    const wanted = conditionsOf(health, knowledge).map((it) => ({
+    const health = scheduler?.pipelines.healthOf(spec);
+    if (health?.needs.length) informed.add(name);
+    const found = health
+      ? conditionsOf(health, knowledge)
+      : [withoutCluster(spec.schedulingDomain)];
+    const wanted = found.map((it) => ({
       ...it,
       observedGeneration: metadata.generation,
     }));
