@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { cleanUp, launch } from "../test/support/berth.ts";
+import { cleanUp, eventually, launch } from "../test/support/berth.ts";
 import { aMetric, aPrometheusSecret, byLabel, whenReason } from "../test/support/knowledge.ts";
 import { aPipeline } from "../test/support/resources.ts";
 import {
@@ -12,6 +12,8 @@ import {
   usageOf,
 } from "./measure.ts";
 import { startLoaded } from "./servers.ts";
+
+const laterSyncs = 3;
 
 const env = {
   NODE_OPTIONS: `${probed.NODE_OPTIONS} --import=${new URL("stall-probe.js", import.meta.url)}`,
@@ -57,8 +59,8 @@ async function extractFrom(seriesCount: number) {
   const quietMs = await latenciesDuring(sleep(4000), place);
   const before = await usageAndStall(berth);
 
-  // Cortex's defaults: 28 days, at 57 points a series.
-  const window = { timeRange: undefined, interval: undefined, resolution: undefined };
+  // Cortex's default of 28 days, at 57 points a series, with no day's wait for the next sync.
+  const window = { timeRange: undefined, resolution: undefined, interval: "3s" };
   const startedAt = performance.now();
   await berth.apply(aMetric("demand", { query: `${seriesCount}`, ...window }));
   const extracted = (async () => {
@@ -70,17 +72,24 @@ async function extractFrom(seriesCount: number) {
   const busyMs = await latenciesDuring(extracted, place);
   const wallMs = performance.now() - startedAt;
   const after = await usageAndStall(berth);
+  const extractions = /duration_seconds_count{.*name="by-vm"} (\d+)/;
+  const resynced = eventually(async () => {
+    await sleep(1000);
+    return Number(extractions.exec(await berth.get("/metrics"))?.[1]) > laterSyncs;
+  }, 900_000);
+  const laterMs = await latenciesDuring(resynced, place);
+  const later = await usageAndStall(berth);
   await cleanUp();
   const placementMs = (before.cpuMs - quietStart.cpuMs) / quietMs.length;
   const cpuMs = after.cpuMs - before.cpuMs - placementMs * busyMs.length;
-  return { before, after, quietMs, busyMs, wallMs, cpuMs };
+  return { before, after, later, quietMs, busyMs: [...busyMs, ...laterMs], wallMs, cpuMs };
 }
 
 export async function knowledge() {
   const rows = [];
   let smallerCpuMs: number | undefined;
   for (const seriesCount of [10_000, 100_000]) {
-    const { before, after, quietMs, busyMs, wallMs, cpuMs } = await extractFrom(seriesCount);
+    const { before, after, later, quietMs, busyMs, wallMs, cpuMs } = await extractFrom(seriesCount);
     rows.push({
       Series: seriesCount,
       "Wall, s": wallMs / 1000,
@@ -88,13 +97,14 @@ export async function knowledge() {
       "Times the row above": smallerCpuMs ? cpuMs / smallerCpuMs : "",
       "RSS before, MB": before.rssMb,
       "Peak RSS, MB": after.peakMb,
+      "With later syncs": later.peakMb,
       "Longest stall before, ms": before.stallMs,
-      "Longest stall, ms": after.stallMs,
+      "Longest stall, ms": Math.max(after.stallMs, later.stallMs),
       "Placement p99 before, ms": percentile(quietMs, 0.99),
       "Placement p99, ms": percentile(busyMs, 0.99),
       "Slowest, ms": percentile(busyMs, 1),
     });
     smallerCpuMs = cpuMs;
   }
-  printTable("First sync and extraction (goals: linear, under 300 MB, no stall over 50 ms)", rows);
+  printTable("Sync and extraction (goals: linear, under 300 MB, no stall over 50 ms)", rows);
 }

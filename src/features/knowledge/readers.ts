@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { Incomplete, readTable } from "../../adapters/openstack/tables.ts";
 import { OpenStackError } from "../../adapters/openstack/transport.ts";
 import type { Turns } from "../../adapters/openstack/turns.ts";
@@ -55,6 +56,16 @@ export function openStackReader(source: OpenStackSource, logins: Logins): Reader
   };
 }
 
+const manySeries = 20_000;
+
+/**
+ * Each sync replaces every row and feature, and V8 would let the old ones pile up to several
+ * times what is in use. Collecting sooner costs some CPU, so only a large metric asks for it.
+ */
+function collectSooner(): void {
+  setFlagsFromString("--heap-growing-percent=15");
+}
+
 export function prometheusReader(source: PrometheusSource, logins: Logins, turns: Turns): Reader {
   const history = new History(source);
 
@@ -71,6 +82,7 @@ export function prometheusReader(source: PrometheusSource, logins: Logins, turns
     );
     const { hasExpired } = history;
     const rows = await paced(history.rows());
+    if (rows.length >= manySeries) collectSooner();
     if ("cause" in fetched) return { ...fetched, remaining: hasExpired ? rows : undefined };
     let newest = 0;
     await paced(
