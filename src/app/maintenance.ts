@@ -25,7 +25,7 @@ export function assembleMaintenance(
   const granting = isRunning(site, "maintenance");
   const cluster = granting ? site.cluster : undefined;
   const nova = site.cloud && new Nova(new OpenStack(site.cloud, { timeoutMs: 30_000, retries: 1 }));
-  const ban = banOf(site);
+  const restraints = { ban: banOf(site), isLeftToOperator: (host: string) => evictions.has(host) };
 
   let controller: MaintenanceController | undefined;
   let openDesk: (() => Promise<Desk>) | undefined;
@@ -57,9 +57,12 @@ export function assembleMaintenance(
     };
     if (!granting) return;
     const side = new HypervisorSide({
-      ...{ prover, nova, ban, waiting, records: surroundings.records },
+      ...restraints,
+      prover,
+      nova,
+      waiting,
+      records: surroundings.records,
       allowsMoves: settings.allowMoves,
-      isLeftToOperator: (host) => evictions.has(host),
     });
     const sides = nodes ? [side, nodes.side] : [side];
     const parts = { store, namespace, surroundings, provers, sides, onPhase, log };
@@ -74,7 +77,7 @@ export function assembleMaintenance(
     throw new ApiError("ServiceUnavailable", `Berth is not ready: ${why}`);
   }
 
-  const about = { namespace, granting, moverWaitsFor: ban, vmLedger: scheduler.ledger, nova };
+  const about = { namespace, granting, ...restraints, vmLedger: scheduler.ledger, nova };
   const assembly: Assembly = { watches: [serve], routes: drainRoutes({ ...about, desk, waiting }) };
   const waitingHosts = () => new Set(waiting().flatMap(({ hypervisor }) => hypervisor?.host ?? []));
   return { ...assembly, waitingHosts };

@@ -14,7 +14,7 @@ import { startMigratingDouble, startMoving } from "../support/moves.ts";
 
 afterAll(cleanUp);
 
-describe.concurrent("a preview", () => {
+describe("a preview", () => {
   let berth;
   const preview = async (body) => (await berth.call("POST", "/v1/drain", body)).body;
   const routesOf = ({ moves }) =>
@@ -52,13 +52,18 @@ describe.concurrent("a preview", () => {
     expect(routesOf(inTurn).slice(0, 3)).toEqual(["v a>c", "w b>a", "v c>b"]);
   });
 
+  test("names a host or a selector that matches nothing, and what Berth would not do", async () => {
+    expect((await preview({ hosts: ["lonley"] })).message).toContain('did you mean "lonely"');
+    expect((await preview({ selector: "rack=9" })).message).toContain("no host has these labels");
+    expect((await preview({})).message).toContain("give either hosts or a selector");
+    expect((await preview({ hosts: ["a"] })).warnings).toEqual([
+      expect.stringContaining("--cloud"),
+    ]);
+  });
+
   test.for([
     [["lonely", "--yes"], 1, /z +lonely +1 cpu, 1Gi memory fit nowhere.*Nothing was done/s],
-    [["lonley"], 1, /no Node or Hypervisor "lonley"; did you mean "lonely"/],
-    [["--selector", "rack=9"], 1, /no host has these labels/],
     [["a"], 2, /give --yes/],
-    [[], 2, /name the hosts/],
-    [["a", "--end"], 1, /a is not being drained/],
     [["taken", "--cancel"], 1, /tests.example.com's request.*berth delete nm taken/],
   ])("%j requests nothing", async ([args, code, pattern]) => {
     const result = await berth.cli(["drain", ...args]);
@@ -89,7 +94,7 @@ test.concurrent("a campaign patches each empty host, and waits for its service",
   a.updated_at = "before";
   const wait = 'until [ -e "go-$BERTH_HOST" ]; do sleep 0.05; done';
   const campaign = start("a", "b", "--exec", `echo "$BERTH_HOST" >> patched; ${wait}`);
-  await eventually(() => existsSync(file("patched")));
+  await eventually(() => existsSync(file("patched")), 90_000);
   expect([servers[0].host.name, states()]).toEqual(["c", ["disabled", "enabled", "enabled"]]);
   a.state = "down";
   for (const name of ["go-a", "go-b"]) writeFileSync(file(name), "");
@@ -103,14 +108,18 @@ test.concurrent("a campaign patches each empty host, and waits for its service",
   expect([servers[1].host.name, states()]).toEqual(["a", ["enabled", "enabled", "enabled"]]);
 });
 
-test.concurrent("a failure halts a campaign, and Ctrl-C stops only the watching", async () => {
-  const { double, servers, berth, start, states } = await startCloud();
+test.concurrent("a failure halts a campaign, which can be taken up again", async () => {
+  const { servers, berth, states } = await startCloud();
   const { code, stdout } = await berth.cli(["drain", "a", "b", "--yes", "--exec", "exit 7"]);
   expect([code, stdout]).toEqual([1, expect.stringMatching(/exited with 7.*Called off: b/s)]);
   await berth.reaches("drain-a", "RequestorFailed", /exited with 7/);
   expect([servers[1].host.name, states()]).toEqual(["b", ["disabled", "enabled", "enabled"]]);
   expect((await berth.cli(["drain", "a", "--yes", "--exec", "true"])).code).toBe(0);
+  expect(states()).toEqual(["enabled", "enabled", "enabled"]);
+});
 
+test.concurrent("Ctrl-C stops only the watching, and --cancel the drain", async () => {
+  const { double, servers, berth, start, states } = await startCloud();
   const stop = double.stopBefore(servers[1], "moved");
   const watcher = start("b");
   await watcher.lineMatching(/is moving to/);

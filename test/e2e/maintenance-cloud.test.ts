@@ -127,7 +127,7 @@ test.concurrent("without --allow-moves nothing is written to OpenStack", async (
   const server = double.state.addServer(double.hosts.a);
   const berth = withMaintenance(await startFollowing(double));
   await berth.apply(aMaintenance("a"));
-  await berth.reaches("a", "Draining", /move them yourself.*--allow-moves/);
+  await berth.reaches("a", "Draining", /move the VMs yourself.*--allow-moves/);
   double.state.deleteServer(server);
   await berth.reaches("a", "Ready");
   await berth.end("a");

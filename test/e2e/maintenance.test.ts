@@ -11,13 +11,14 @@ import {
   readyOf,
   withMaintenance,
 } from "../support/maintenance.ts";
+import { aNovaRequest } from "../support/nova.ts";
 import { aPipeline } from "../support/resources.ts";
 
 // No cloud here: a test moves a VM by applying the hosts again. Each has a zone of its own.
 
 afterAll(cleanUp);
 
-const unlimited = aMaintenanceConfig({ maxParallelOperations: 0 });
+const unlimited = aMaintenanceConfig({ maxParallelOperations: 0, berth: { maxWaitSeconds: 0 } });
 
 async function start(options) {
   const berth = withMaintenance(await startBerth(options));
@@ -73,6 +74,33 @@ test.concurrent("two that fit alone but not together are granted one after the o
   await berth.end("b1");
   const { status } = await berth.reaches("b2", "Draining");
   expect(status.berth).toMatchObject({ moves: [{ workload: "b-two", to: "b1" }], blockers: [] });
+});
+
+test.concurrent("no intent but a rebuild gets a closed host, whatever its pipeline", async () => {
+  const berth = await shared;
+  await berth.apply(aHostWith("i1", {}, { zone: "i" }), aMaintenance("i1"));
+  await berth.reaches("i1", "Ready");
+  const offered = (intent) => {
+    const spec = { scheduler_hints: { _nova_check_type: [intent] } };
+    const request = aNovaRequest(["i1"], { id: intent, vcpus: 1, memoryMb: 1024, spec });
+    return berth.nova({ ...request, pipeline: "bare" });
+  };
+  const internal = ["reserve_for_failover", "reserve_for_committed_resource", "capacity_probe"];
+  for (const intent of ["evacuate", "live_migrate", "resize", ...internal]) {
+    expect(await offered(intent), intent).toEqual([]);
+  }
+  expect(await offered("rebuild")).toEqual(["i1"]);
+});
+
+test.concurrent("room that comes free is kept for an overdue request, if that helps it", async () => {
+  const berth = await shared;
+  await berth.fill("j", { j1: {}, j2: { "j-vm": 6 }, j3: { "j-other": 6 } });
+  await berth.apply(aHostWith("j4", {}, { zone: "j", cpu: 1 }), aMaintenance("j1"));
+  await berth.reaches("j1", "Ready");
+  await berth.apply(aMaintenance("j2"), aMaintenance("j4"));
+  await berth.reaches("j4", "Pending", /kept for j2, which is overdue/);
+  await berth.apply(aHostWith("j1", {}, { zone: "j", cpu: 5 }));
+  await berth.reaches("j4", "Ready");
 });
 
 test.concurrent("a host that waits for maintenance is a target last", async () => {

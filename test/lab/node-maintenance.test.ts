@@ -326,4 +326,21 @@ describe("where Berth binds the pods", () => {
     await eventually(async () => (await site.list("nm")).length === 0);
     expect(await isCordoned("heirs-1")).toBeUndefined();
   });
+
+  test("with the operator's own CRDs it works too, and a faulty configuration halts it", async () => {
+    for (const plural of ["nodemaintenances", "maintenanceoperatorconfigs"]) {
+      const crd = publicData(`maintenance/maintenance.nvidia.com_${plural}.yaml`);
+      expect(await site.kubectl(["replace", "-f", crd])).toMatchObject({ code: 0 });
+    }
+    const config = { kind: maintenanceConfigKind, name: "default", namespace: release.name };
+    const spec = { maxParallelOperations: "3", maxNodeMaintenanceTimeSeconds: 600 };
+    await site.store.patch(config, { spec });
+    const { node, pod } = await pool("peer");
+    await create(pod("tenant"), aMaintenance(node, { drainSpec: {} }));
+    await berth.reaches(node, "Pending", /Config is invalid: spec.maxParallelOperations/);
+    await site.store.patch(config, { spec: { maxParallelOperations: 3 } });
+    const { status } = await berth.reaches(node, "Ready");
+    expect([status.berth, await podsOn(node)]).toEqual([undefined, []]);
+    await berth.end(node);
+  });
 });

@@ -58,6 +58,12 @@ spec:
           labels: { severity: warning }
           annotations:
             summary: A VM could not be moved. `berth get deschedulings` says why.
+        - alert: BerthMaintenanceFailed
+          expr: max by (phase) ({{ $p }}maintenance_requests{ {{- $own }}, phase=~".*Failed"}) > 0
+          for: 5m
+          labels: { severity: warning }
+          annotations:
+            summary: A host stays closed after a failed maintenance. `berth get nm` says why.
         - alert: BerthReservationsUnplaced
           expr: max by (zone) ({{ $p }}reserved_resources{ {{- $own }}, state="unplaced"}) > 0
           for: 15m

@@ -32,7 +32,7 @@ export const drainAnswer = z.object({
   passing: z.array(blocker).describe("What ends by itself, and would be waited for."),
   namespace: z.string().describe("Berth's own, for the requests."),
   granting: z.boolean().describe("Whether this server grants requests at all."),
-  moverWaitsFor: z.string().optional().describe("Set if Berth would not move these VMs itself."),
+  warnings: z.array(z.string()).describe("Why Berth would not move some of the VMs itself."),
 });
 export type DrainAnswer = z.output<typeof drainAnswer>;
 

@@ -18,6 +18,7 @@ import {
   machinesPath,
   selection,
 } from "./drain-format.ts";
+import { hindranceOn, type Restraints } from "./hypervisor-side.ts";
 import { isNotReady, type Machine, type Machines, noSuchMachine } from "./machines.ts";
 import { preview } from "./preview.ts";
 import type { Prover } from "./prover.ts";
@@ -29,7 +30,8 @@ export type Desk = Readonly<{
   term: AbortSignal;
 }>;
 
-type Parts = Pick<DrainAnswer, "namespace" | "granting" | "moverWaitsFor"> &
+type Parts = Pick<DrainAnswer, "namespace" | "granting"> &
+  Restraints &
   Readonly<{
     desk(): Promise<Desk>;
     waiting(): readonly Machine[];
@@ -53,21 +55,14 @@ export function drainRoutes(parts: Parts): Route[] {
         const { machines, provers, term } = await desk();
         const chosen = wish.selector
           ? selected(machines, wish.selector)
-          : [
-              ...new Map(
-                wish.hosts.map((it) => named(machines, it)).map((it) => [it.name, it]),
-              ).values(),
-            ];
+          : allNamed(machines, wish.hosts);
         if (chosen.length === 0) throw InvalidInput.at(["selector"], "no host has these labels");
         const signal = AbortSignal.any([term, AbortSignal.timeout(longestPreviewMs)]);
         const plan = await preview(chosen, wish, { provers, waiting: waiting(), signal });
-        const hasVms = chosen.some(
-          (it) => parts.vmLedger.reportOf(it.hypervisor?.host ?? "")?.workloads.size,
-        );
-        const moverWaitsFor = hasVms ? parts.moverWaitsFor : undefined;
+        const warnings = warningsAbout(chosen, parts);
         const hosts = chosen.map(({ name }) => name);
         return {
-          json: { ...plan, hosts, namespace, granting, moverWaitsFor } satisfies DrainAnswer,
+          json: { ...plan, hosts, namespace, granting, warnings } satisfies DrainAnswer,
         };
       },
     },
@@ -94,6 +89,18 @@ export function drainRoutes(parts: Parts): Route[] {
       },
     },
   ];
+}
+
+function warningsAbout(machines: readonly Machine[], parts: Parts): string[] {
+  const hosts = machines.flatMap(({ hypervisor }) => hypervisor?.host ?? []);
+  const inUse = hosts.filter((host) => parts.vmLedger.reportOf(host)?.workloads.size);
+  return [...new Set(inUse.flatMap((host) => hindranceOn(host, parts) ?? []))];
+}
+
+/** Each once, though it may be given by both its names. */
+function allNamed(machines: Machines, names: readonly string[]): Machine[] {
+  const found = names.map((name) => named(machines, name));
+  return [...new Map(found.map((it) => [it.name, it])).values()];
 }
 
 function named(machines: Machines, name: string): Machine {

@@ -9,22 +9,32 @@ import type { Machine } from "./machines.ts";
 import type { MoveRecords } from "./move-records.ts";
 import { describeBlockers, done, type Progress, tally } from "./progress.ts";
 import type { Prover } from "./prover.ts";
-import { phaseOf, planIdOf, reasonOf } from "./request.ts";
+import { isHandedOver, planIdOf, reasonOf } from "./request.ts";
 import type { Job, Side } from "./side.ts";
 
-type Parts = Readonly<{
-  prover: Prover;
-  records: MoveRecords;
-  nova: Nova | undefined;
-  /** Whether Berth may write to OpenStack. */
-  allowsMoves: boolean;
-  /** Why Berth cannot move VMs at all. */
+export type Restraints = Readonly<{
+  /** What the mover waits for before it moves anything. */
   ban: string | undefined;
   isLeftToOperator(host: string): boolean;
-  waiting(): readonly Machine[];
 }>;
 
+type Parts = Restraints &
+  Readonly<{
+    prover: Prover;
+    records: MoveRecords;
+    nova: Nova | undefined;
+    /** Whether Berth may write to OpenStack. */
+    allowsMoves: boolean;
+    waiting(): readonly Machine[];
+  }>;
+
 const reopeningMs = 10_000;
+
+/** Why Berth does not move a host's VMs itself. */
+export function hindranceOn(host: string, { ban, isLeftToOperator }: Restraints) {
+  if (!isLeftToOperator(host)) return ban && `move the VMs yourself, as Berth waits for ${ban}`;
+  return `${host} has spec.maintenance or is evicting, so its VMs are left to the hypervisor operator`;
+}
 
 /** Empties a hypervisor: it keeps a move held for each VM, and the mover does the rest. */
 export class HypervisorSide implements Side {
@@ -35,8 +45,9 @@ export class HypervisorSide implements Side {
   }
 
   async close({ request, machine: { hypervisor }, signal }: Job): Promise<void> {
-    const nova = hypervisor && this.#novaFor(hypervisor.host);
-    if (hypervisor && nova) await disableService(nova, hypervisor.host, reasonOf(request), signal);
+    const { nova, allowsMoves, isLeftToOperator } = this.#parts;
+    if (!hypervisor || !nova || !allowsMoves || isLeftToOperator(hypervisor.host)) return;
+    await disableService(nova, hypervisor.host, reasonOf(request), signal);
   }
 
   async reopen({ machine: { hypervisor }, signal }: Job): Promise<void> {
@@ -44,36 +55,26 @@ export class HypervisorSide implements Side {
   }
 
   async reclaim(host: string, signal: AbortSignal): Promise<void> {
-    const nova = this.#novaFor(host);
-    if (!nova || !(await enableService(nova, host, signal))) return;
+    const { nova, allowsMoves, prover } = this.#parts;
+    if (!nova || !allowsMoves || !(await enableService(nova, host, signal))) return;
     // The next plan should find this empty host open, and the ledger learns that from Nova.
-    const { ledger } = this.#parts.prover;
     const until = Date.now() + reopeningMs;
-    while (ledger.reportOf(host)?.closed && Date.now() < until && !signal.aborted) {
+    while (prover.ledger.reportOf(host)?.closed && Date.now() < until && !signal.aborted) {
       await pause(50, signal);
     }
-  }
-
-  /** Only where the host's compute service is Berth's to switch. */
-  #novaFor(host: string): Nova | undefined {
-    const { nova, allowsMoves, isLeftToOperator } = this.#parts;
-    return allowsMoves && !isLeftToOperator(host) ? nova : undefined;
   }
 
   async drain(job: Job): Promise<Progress> {
     const { request, machine } = job;
     const host = machine.hypervisor?.host;
     if (host === undefined) return done;
-    const { ban, isLeftToOperator } = this.#parts;
     await this.#letStart(job);
     const { blockers, unchecked } = await this.#planTheRest(job);
     await this.#letStart(job);
     const left = await this.inspect(job);
     const stuck = [...(left.blockers ?? []), ...blockers];
     const hasVms = this.#vmsOn(host).length > 0;
-    const hindrance = isLeftToOperator(host)
-      ? "its Hypervisor is in maintenance too, so they are left to the hypervisor operator"
-      : ban && `move them yourself, as Berth waits for ${ban}`;
+    const hindrance = hindranceOn(host, this.#parts);
     // Under an override, a reservation with no other place stays where it is.
     const causes = hasVms || !request.spec.berth?.skipFitCheck ? stuck : [];
     const waitsFor = [
@@ -89,7 +90,7 @@ export class HypervisorSide implements Side {
     const { host } = hypervisor;
     const vms = this.#vmsOn(host);
     // A host that is worked on falls silent, and that is no reason to doubt that it is empty.
-    const isWorkedOn = phaseOf(request) === "Ready";
+    const isWorkedOn = isHandedOver(request);
     const slots = this.#movesOf(request).filter((it) => this.#isSlotToMove(it));
     const waitsFor = [
       ...(vms.length > 0 ? [`${tally(vms, "VM")} to leave`] : []),

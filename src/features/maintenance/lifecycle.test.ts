@@ -22,6 +22,7 @@ function stepOf(phase, { after = 0, spec, notes, conditions, generation = 1, con
 test.each([
   ["Scheduled", {}, "Cordon"],
   ["Cordon", waiting, "stay"],
+  ["Cordon", { ...waiting, after: 14_400 }, "DrainFailed"],
   ["Cordon", {}, "WaitForPodCompletion"],
   ["WaitForPodCompletion", {}, "Draining"],
   ["WaitForPodCompletion", { ...waiting, after: year }, "stay"],

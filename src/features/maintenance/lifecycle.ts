@@ -4,8 +4,9 @@ import type { Policy } from "./policy.ts";
 import { noted, type Phase } from "./request.ts";
 
 //   Pending ─► Scheduled ─► Cordon ─► WaitForPodCompletion ─► Draining ◄─► Ready
-//      ▲                                                         │           ▲▼
-//      └─────────── on an edit, or once empty ── DrainFailed ◄───┘     RequestorFailed
+//      ▲                      │                                  │           ▲▼
+//      └─ on an edit, ── DrainFailed ◄─────── the deadline ──────┘     RequestorFailed
+//         or once empty
 
 export type Sight = Readonly<{
   /** What the work of the present phase still waits for. */
@@ -35,6 +36,12 @@ export function nextStep(request: NodeMaintenance, phase: Phase, sight: Sight): 
   const message = waitsFor.join("; ");
   const onceDone = (next: Phase, until?: number): Step =>
     waitsFor.length === 0 ? enter(next) : { kind: "stay", message, until };
+  function byDeadline(next: Phase, goal: string): Step {
+    const seconds = spec.berth?.drainDeadlineSeconds ?? policy.drainDeadlineSeconds;
+    const until = after(noted(request, "drainStart"), seconds);
+    if (waitsFor.length === 0 || now < until) return onceDone(next, until);
+    return enter("DrainFailed", `not ${goal} after ${seconds} s: ${message}`);
+  }
   const failure = findCondition(status, "RequestorFailed");
 
   switch (phase) {
@@ -43,17 +50,13 @@ export function nextStep(request: NodeMaintenance, phase: Phase, sight: Sight): 
     case "Scheduled":
       return enter("Cordon");
     case "Cordon":
-      return onceDone("WaitForPodCompletion");
+      return byDeadline("WaitForPodCompletion", "closed");
     case "WaitForPodCompletion": {
       const until = after(noted(request, "waitStart"), spec.waitForPodCompletion?.timeoutSeconds);
       return now >= until ? enter("Draining") : onceDone("Draining", until);
     }
-    case "Draining": {
-      const seconds = spec.berth?.drainDeadlineSeconds ?? policy.drainDeadlineSeconds;
-      const until = after(noted(request, "drainStart"), seconds);
-      if (waitsFor.length === 0 || now < until) return onceDone("Ready", until);
-      return enter("DrainFailed", `not empty after ${seconds} s: ${message}`);
-    }
+    case "Draining":
+      return byDeadline("Ready", "empty");
     case "DrainFailed": {
       const failed = findCondition(status, "Failed");
       if (waitsFor.length === 0 || failed?.observedGeneration !== metadata.generation) {

@@ -13,7 +13,7 @@ const inFlags = (message: string) =>
     .replace("drainSpec.deleteEmptyDir", "--delete-emptydir-data");
 
 export function describePreview(answer: DrainAnswer): Line[] {
-  const { feasible, hosts, inTurn, moves, blockers, passing, moverWaitsFor } = answer;
+  const { feasible, hosts, inTurn, moves, blockers, passing, warnings } = answer;
   const subject = hosts.length === 1 ? hosts.join() : countOf(hosts.length, "host");
   const listed = (header: string[], rows: string[][]): Line[] => {
     const rest = rows.length - rowsShown;
@@ -40,9 +40,7 @@ export function describePreview(answer: DrainAnswer): Line[] {
       passing.map((it) => [it.workload, it.host, it.message]),
     ),
     ...[...gaps].map((gap) => styled("yellow", `Not checked: ${gap}.`)),
-    ...(moverWaitsFor
-      ? [styled("yellow", `Berth will move no VM: it waits for ${moverWaitsFor}.`)]
-      : []),
+    ...warnings.map((warning) => styled("yellow", `Warning: ${warning}.`)),
     feasible
       ? styled("green", `${subject} can be emptied with ${countOf(moves.length, "move")}${manner}.`)
       : styled(

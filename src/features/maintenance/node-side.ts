@@ -8,7 +8,7 @@ import type { DrainSpec, NodeMaintenance } from "../../core/resources/node-maint
 import { awaitedBy } from "./pod-ground.ts";
 import { describeBlockers, done, type Progress, tally } from "./progress.ts";
 import type { Prover } from "./prover.ts";
-import { noted, phaseOf, planIdOf } from "./request.ts";
+import { isHandedOver, noted, planIdOf } from "./request.ts";
 import type { Job, Side } from "./side.ts";
 
 type Parts = Readonly<{ cluster: Store; drain: PodDrain; prover: Prover }>;
@@ -90,7 +90,7 @@ export class NodeSide implements Side {
     this.#attempts.delete(planIdOf(request));
     if (!node || !spec) return done;
     // Pods may come back to a node that is being worked on, if they tolerate its cordon.
-    if (phaseOf(request) === "Ready") {
+    if (isHandedOver(request)) {
       const isOver = Date.now() > Date.parse(noted(request, "readyTime") ?? "") + heirsGraceMs;
       await this.#endHolds(request, () => isOver);
       return done;

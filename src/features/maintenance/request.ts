@@ -60,3 +60,8 @@ export function reasonOf({ metadata, spec }: NodeMaintenance): string {
   const reason = spec.berth?.reason ? ` (${spec.berth.reason})` : "";
   return `maintenance ${keyOf(metadata)}${reason}`;
 }
+
+/** The host has been handed to its requestor. */
+export function isHandedOver(request: NodeMaintenance): boolean {
+  return phaseOf(request) === "Ready" || phaseOf(request) === "RequestorFailed";
+}

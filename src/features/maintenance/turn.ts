@@ -127,7 +127,7 @@ export class Turn {
     const request = this.#request;
     const waits = phase === "WaitForPodCompletion" && request.spec.waitForPodCompletion;
     if (waits) await this.#note("waitStart", now);
-    if (phase === "Draining") await this.#note("drainStart", now);
+    if (phase === "Cordon" || phase === "Draining") await this.#note("drainStart", now);
     if (phase === "Ready" && !noted(request, "readyTime")) await this.#note("readyTime", now);
     if (phase === "Pending") await this.#note("failedDrains", `${failedDrainsOf(request) + 1}`);
   }
@@ -156,5 +156,5 @@ function workOf(side: Side, job: Job, phase: Phase): Promise<Progress> | undefin
   if (phase === "Cordon") return side.close(job).then(() => done);
   if (phase === "WaitForPodCompletion") return side.awaitCompletion?.(job);
   if (phase === "Draining") return side.drain(job);
-  return phase === "Ready" || phase === "DrainFailed" ? side.inspect(job) : undefined;
+  return phase === "Scheduled" ? undefined : side.inspect(job);
 }
