@@ -28,7 +28,12 @@ test("a Pipeline's conditions follow its spec, and are written only on change", 
   const pod = await release.startPod();
   await site.create(
     aPipeline("cinder", { schedulingDomain: "cinder" }),
-    aPipeline("detector", { type: "detector", detectors: [{ name: "avoid_high_steal_pct" }] }),
+    aPipeline("detector", {
+      type: "detector",
+      detectors: [
+        { name: "avoid_high_steal_pct", params: { maxStealPctOverObservedTimeSpan: 20 } },
+      ],
+    }),
     aPipeline("no-filter", { filters: [{ name: "nope" }] }),
     aPipeline("no-weigher", { weighers: [{ name: "nope" }] }),
   );
@@ -43,10 +48,10 @@ test("a Pipeline's conditions follow its spec, and are written only on change", 
   const wait = ["wait", "pipeline/no-filter", "--for=condition=Ready", "--timeout=30s"];
   expect((await site.kubectl(wait)).code).toBe(0);
   expect((await site.kubectl(["get", "pipelines"])).stdout).toMatch(/no-weigher .*True +False/);
-  expect((await site.get("Pipeline", "cinder")).status).toBeUndefined();
+  expect((await reasonsOf("cinder"))[0]).toBe("True PipelineReady");
   expect((await reasonsOf("detector"))[1]).toBe("False SomeStepsNotReady");
   await pod.stop();
-  expect(writesOf(release, "pipelines/status")).toHaveLength(4);
+  expect(writesOf(release, "pipelines/status")).toHaveLength(5);
 });
 
 test("a Decision is run once, and claims its room", async () => {

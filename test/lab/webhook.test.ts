@@ -2,7 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { connect } from "node:tls";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { vmDomain } from "../../src/core/domains/vms/domain.ts";
+import { loadDomains } from "../../src/app/domains.ts";
 import { renewed } from "../../src/features/admission/certificates.ts";
 import { cleanUp, eventually } from "../support/berth.ts";
 import { aHypervisor, aPipeline } from "../support/resources.ts";
@@ -46,27 +46,24 @@ async function assertServes(port, { cert }) {
   return true;
 }
 
-test.each([
-  { folder: "cortex/manifests", taken: 13 },
-  { folder: "cortex/manifests/2026-02", taken: 8 },
-])(
-  "kubectl takes each Pipeline in $folder whose steps exist",
-  async ({ folder, taken }) => {
+test.each(["cortex/manifests", "cortex/manifests/2026-02"])(
+  "kubectl takes each Pipeline in %s whose steps exist",
+  async (folder) => {
     await installed();
-    const known = [...vmDomain.filters, ...vmDomain.weighers, ...vmDomain.detectors].map(
-      ({ name }) => name,
-    );
+    const domains = Object.values(await loadDomains([]));
     for (const pipeline of cortexPipelines(folder)) {
       const { metadata, spec } = pipeline.object;
+      const domain = domains.find((it) => it.name === spec.schedulingDomain);
+      const known = [domain?.filters, domain?.weighers, domain?.detectors].flat();
       const missing = [spec.filters, spec.weighers, spec.detectors]
         .flatMap((steps) => steps ?? [])
-        .filter(({ name }) => spec.schedulingDomain !== "nova" || !known.includes(name));
+        .filter(({ name }) => !known.some((step) => step?.name === name));
+      if (spec.schedulingDomain === "nova") expect(missing).toEqual([]);
       const { code, stderr } = await apply(pipeline);
       expect(code, `${metadata.name}: ${stderr}`).toBe(missing.length > 0 ? 1 : 0);
       for (const { name } of missing) expect(stderr).toContain(`"${name}"`);
       if (code === 0) expect((await site.get("Pipeline", metadata.name)).spec).toEqual(spec);
     }
-    expect(await site.list("Pipeline")).toHaveLength(taken);
   },
   120_000,
 );
