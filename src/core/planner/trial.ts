@@ -17,20 +17,26 @@ function planRule<T extends Terms>(
   { ledger }: Board<T>,
   { source, workload, objection }: Movable<T>,
 ) {
+  const reasons: Record<string, string> = {
+    "is-source": "is the host that it leaves",
+    "no-figures": "has no current figures",
+    "cells-unknown": "reports no NUMA cells, so nothing proves that the workload fits them",
+  };
+  /** Hosts are counted by code, so objections share one only if they differ in no more than figures. */
+  function objected(why: string) {
+    const code = why.replace(/[\d.]+/g, "#");
+    reasons[code] = "{why}";
+    return never(code, { why });
+  }
   const step: BoundFilter<T> = {
     withoutData: "judge",
-    reasons: {
-      "is-source": "is the host that it leaves",
-      "no-figures": "has no current figures",
-      "cells-unknown": "reports no NUMA cells, so nothing proves that the workload fits them",
-      objection: "{why}",
-    },
+    reasons,
     prepare: () => (host) => {
       if (host.name === source) return isSource;
       if (host.state !== "live") return unproven;
       if (workload.cells.length > 0 && host.cells.length === 0) return cellsUnknown;
       const why = objection?.(host, ledger);
-      return why === undefined ? pass : never("objection", { why });
+      return why === undefined ? pass : objected(why);
     },
   };
   const name = "plan";

@@ -83,6 +83,12 @@ test("waits while Nova and the host's report disagree", async () => {
   expect(await lab.survey().vm(deleted.id, "a")).toEqual({ kind: "gone" });
 });
 
+test("a server in ERROR blocks even though only Nova has it on the host", async () => {
+  const lab = await start();
+  state.addServer(a, { status: "ERROR" });
+  expect(await lab.drain("a")).toMatchObject({ blockers: [{ code: "error" }], passing: [] });
+});
+
 test("groups count as Nova lists them", async () => {
   const [apart, together] = [state.addServer(a), state.addServer(a)];
   state.addServer(c);
@@ -135,6 +141,13 @@ test.each([
   expect((await drain()).targets).toEqual({ [id]: "c" });
   spoil(c);
   expect((await drain()).blockers[0].message).toContain(`2 hosts: ${why}`);
+});
+
+test("hosts that are refused for different causes are counted apart", async () => {
+  state.addServer(a);
+  b.cpu_info = cpu({ vendor: "AMD" });
+  c.provider.inventories.VCPU.max_unit = 1;
+  expect((await drain()).blockers[0].message).toMatch(/1 host: has a CPU by.*1 host: is not among/);
 });
 
 test("CPU traits outrank the hosts' own flags, and mean nothing to a cold move", async () => {

@@ -48,11 +48,11 @@ export class CloudWitness {
     this.#signal = signal;
   }
 
-  /** Their ids. Asking about one of them afterwards costs no call. */
-  async serversOn(host: string): Promise<string[]> {
+  /** Asking about one of them afterwards costs no call. */
+  async serversOn(host: string): Promise<NovaServer[]> {
     const servers = await this.#parts.nova.servers({ host }, this.#signal);
     for (const server of servers) this.#listed.set(server.id, server);
-    return servers.map(({ id }) => id);
+    return servers;
   }
 
   async server(id: string): Promise<NovaServer | undefined> {

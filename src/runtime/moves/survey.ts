@@ -4,10 +4,12 @@ import type { Store } from "../../adapters/store/store.ts";
 import { type Appraisal, allOf } from "../../core/domains/vms/moving/appraisal.ts";
 import { leaving } from "../../core/domains/vms/moving/leaving.ts";
 import {
+  inError,
   lasting,
   mobilityOf,
   type Obstacle,
   passing,
+  type ServerState,
 } from "../../core/domains/vms/moving/mobility.ts";
 import { basicMovePipeline, forMoves } from "../../core/domains/vms/moving/pipeline.ts";
 import { leavingSlot } from "../../core/domains/vms/moving/slot.ts";
@@ -57,7 +59,6 @@ export type Sources = Readonly<{
 type Parts = Sources &
   Readonly<{ witness: CloudWitness | undefined; objectOf(host: string): string }>;
 
-const unreported = passing("arriving", "is on this host according to Nova, and not yet reported");
 const lingering = passing(
   "lingering",
   "is still charged to this host, though Nova has no such server there",
@@ -85,13 +86,15 @@ export class Survey {
       .promisesOn(host)
       .holds.filter(isArriving)
       .map((it) => it.workloadId);
-    const ids = [...new Set([...reported().keys(), ...arriving, ...listed])];
+    const ids = [...new Set([...reported().keys(), ...arriving, ...listed.map(({ id }) => id)])];
     const open = ids.filter((id) => !isSettled(id));
     const all = await mapFew(open, 4, async (id) => {
       const appraisal = await this.vm(id, host);
       if (appraisal.kind !== "gone") return appraisal;
       // The host would never be seen empty, or be seen so too early.
-      const obstacle = reported().has(id) ? lingering : listed.includes(id) && unreported;
+      const obstacle = reported().has(id)
+        ? lingering
+        : unreported(listed.find((it) => it.id === id));
       return obstacle ? blocked(id, host, obstacle) : appraisal;
     });
     for (const slot of ledger.promisesOn(host).slots) {
@@ -185,6 +188,12 @@ export class Survey {
       return object && hypervisorKind.schema.parse(object);
     });
   }
+}
+
+/** A server in ERROR may have lost its allocation and its guest, and so never be reported. */
+function unreported(server: ServerState | undefined): Obstacle | undefined {
+  if (server?.status === "ERROR") return inError;
+  return server && passing("arriving", "is on this host according to Nova, and not yet reported");
 }
 
 const isArriving = (hold: WorkloadHold) =>

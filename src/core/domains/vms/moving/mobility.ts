@@ -17,11 +17,13 @@ export type Obstacle = Readonly<{ code: string; message: string; isPassing: bool
 export const lasting = (code: string, message: string) => ({ code, message, isPassing: false });
 export const passing = (code: string, message: string) => ({ code, message, isPassing: true });
 
+export const inError = lasting("error", "is in ERROR; repair or delete it first");
+
 const statusObstacles = new Map<string, Obstacle>([
   ["BUILD", passing("busy", "is still being built")],
   ["VERIFY_RESIZE", passing("busy", "waits for its resize or migration to be confirmed")],
   ["SUSPENDED", lasting("suspended", "is suspended; resume it first")],
-  ["ERROR", lasting("error", "is in ERROR; repair or delete it first")],
+  ["ERROR", inError],
 ]);
 
 /** How a VM can leave its host, wherever to, or why it cannot. */
