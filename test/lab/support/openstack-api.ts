@@ -14,7 +14,10 @@ export const faults = {
   /** On the named hosts, so that Nova tries an alternate. With none named, it ends in ERROR. */
   buildFails: (...hosts: string[]) => ({ lab_build_fail: hosts.join(",") || "all" }),
   buildTakes: (seconds: number) => ({ lab_build_seconds: `${seconds}` }),
-  migrationRollsBack: () => ({ lab_migrate_fail: "1" }),
+  /** On the way to the named hosts, or to any. */
+  migrationRollsBack: (...hosts: string[]) => ({ lab_migrate_fail: hosts.join(",") || "all" }),
+  /** Until `releaseMigration`. */
+  migrationWaits: () => ({ lab_migrate_waits: "1" }),
   migrationTakes: (seconds: number) => ({ lab_migrate_seconds: `${seconds}` }),
 };
 

@@ -28,7 +28,7 @@ type NovaOptions = {
 
 type Options = NovaOptions & { hostCount?: number; tokenSeconds?: number };
 
-const filters = [
+export const filters = [
   "ComputeFilter",
   "ComputeCapabilitiesFilter",
   "ImagePropertiesFilter",
@@ -155,6 +155,7 @@ export async function startOpenStack({
     /** The cloud's name in `cloudsFile`, and the environment in which a client finds that file. */
     name: "lab",
     env: { OS_CLIENT_CONFIG_FILE: cloudsFile },
+    releaseMigration: (server: string) => writeFileSync(join(folder, `go-${server}`), ""),
     novaLog: () => runs.flatMap((it) => it.lines),
     /** On the same port and with the same servers. `changes` replace the first options. */
     async restartNova(changes: NovaOptions = {}) {

@@ -1,5 +1,6 @@
 """Nova's fake hypervisor, with two NUMA cells and failures that a server's metadata asks for."""
 
+import os
 import time
 
 from nova import context, exception, objects
@@ -75,7 +76,9 @@ class LabDriver(fake.FakeDriver):
 
     def live_migration(self, ctx, server, to, done, undo, block_migration=False, migrate_data=None):
         time.sleep(float(server.metadata.get("lab_migrate_seconds", 0)))
-        if server.metadata.get("lab_migrate_fail"):
+        while "lab_migrate_waits" in server.metadata and not os.path.exists(f"go-{server.uuid}"):
+            time.sleep(0.1)
+        if {"all", to} & set(server.metadata.get("lab_migrate_fail", "").split(",")):
             undo(ctx, server, to, migrate_data)
         else:
             done(ctx, server, to, block_migration, migrate_data)
