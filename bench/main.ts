@@ -5,6 +5,7 @@ import { discovery } from "./discovery.ts";
 import { inventory } from "./inventory.ts";
 import { knowledge } from "./knowledge.ts";
 import { memory } from "./memory.ts";
+import { moves } from "./moves.ts";
 import { novaPass } from "./nova-pass.ts";
 import { novaRoute } from "./nova-route.ts";
 import { placements } from "./placements.ts";
@@ -15,6 +16,7 @@ const parts = new Map([
   ["nova", novaRoute],
   ["placements", placements],
   ["reservations", reservations],
+  ["moves", moves],
   ["memory", memory],
   ["discovery", discovery],
   ["inventory", inventory],

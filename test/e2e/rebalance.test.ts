@@ -101,7 +101,7 @@ test("what cannot be done is refused with the reason", async () => {
   for (const [token, body, code, message] of [
     ["boss", { apply: true }, 409, /--cloud and --allow-moves/],
     ["boss", { zone: "mars" }, 400, /unknown zone "mars"/],
-    ["boss", { apply: true, maxMoves: 101 }, 400, /at most 100/],
+    ["boss", { apply: true, maxMoves: 1001 }, 400, /at most 1000/],
     ["reader", { apply: true }, 403, /dry runs/],
   ]) {
     const { body: refusal } = await post(token, body);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { holdPlan } from "../../src/core/planner/commit.ts";
+import { holdPlan, rehearseHolds } from "../../src/core/planner/commit.ts";
 import { planDrain } from "../../src/core/planner/drain.ts";
 import { complete } from "../../src/core/planner/projection.ts";
 import { planRebalance } from "../../src/core/planner/rebalance.ts";
@@ -95,7 +95,11 @@ test.each(["even", "empty"])(
       census.note("several moves", steps.length > 1);
 
       expect((await planOn(inBerth(hosts, pipeline))).steps, `run ${run}, once done`).toEqual([]);
-      expect(holdPlan(berth.board, { ...purpose, steps, mayWait: true })).toBeUndefined();
+      const proposal = { ...purpose, steps, mayWait: true };
+      const rehearsed = await rehearseHolds(forkOf(berth.board), proposal, breathe);
+      const some = rehearsed.filter(({ host }) => host !== "h1");
+      expect(holdPlan(berth.board, proposal, some)).toBeUndefined();
+      expect([...berth.board.ledger.moves.values()]).toEqual(rehearsed);
       expect((await planOn(berth)).steps, `run ${run}, while held`).toEqual([]);
       for (const { free } of berth.board.ledger.hosts) {
         expect(Math.min(free.cpu, free.memory)).toBeGreaterThanOrEqual(0);

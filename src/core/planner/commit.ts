@@ -1,8 +1,9 @@
 import type { Terms } from "../engine/step.ts";
+import { hostNamed } from "../ledger/fleet.ts";
 import type { Move } from "../ledger/holds.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 import { seatingOn } from "../ledger/seating.ts";
-import type { Board, Step } from "./plan.ts";
+import type { Board, Breathe, Step } from "./plan.ts";
 import { attempt, type Purpose, trial } from "./trial.ts";
 
 export type Proposal<T extends Terms> = Purpose &
@@ -14,52 +15,67 @@ export type Proposal<T extends Terms> = Purpose &
 
 /**
  * Checks a plan against a ledger that has moved on since its fork, and holds all of it or nothing.
- * Returns why it no longer stands. It is synchronous, so no decision sees half a plan.
+ * Returns why it no longer stands. It is synchronous, so no decision sees half a plan. The
+ * `rehearsed` holds are taken as they are: give only those whose target has not changed since.
  */
 export function holdPlan<T extends Terms>(
   board: Board<T>,
-  { steps, mayWait, ...purpose }: Proposal<T>,
+  proposal: Proposal<T>,
+  rehearsed: readonly Move[] = [],
 ): string | undefined {
   const { ledger } = board;
-  const replaced = steps.map(
-    ({
-      item: {
-        workload: { id },
-      },
-    }) => [id, ledger.moves.get(id)] as const,
-  );
-  for (const step of steps) {
-    const move = holdFor(board, step, purpose, mayWait);
-    if (typeof move !== "string") {
-      ledger.hold(move);
-      continue;
+  const proven = new Map(rehearsed.map((move) => [move.workloadId, move]));
+  const replaced = new Map<string, Move | undefined>();
+  for (const step of proposal.steps) {
+    const { id } = step.item.workload;
+    const earlier = ledger.moves.get(id);
+    const isTaken =
+      earlier && (earlier.owner !== proposal.owner || earlier.startedAt !== undefined);
+    const move = isTaken
+      ? `${earlier.owner} is moving it already`
+      : (proven.get(id) ?? holdFor(board, step, proposal));
+    if (typeof move === "string") {
+      for (const [other, before] of replaced) {
+        if (before) ledger.hold(before);
+        else ledger.endMove(other);
+      }
+      return `${id}: ${move}`;
     }
-    for (const [id, earlier] of replaced) {
-      if (earlier) ledger.hold(earlier);
-      else ledger.endMove(id);
-    }
-    return `${step.item.workload.id}: ${move}`;
+    replaced.set(id, earlier);
+    ledger.hold(move);
   }
   return undefined;
+}
+
+/** Works a long plan's holds out on a fork, so that `holdPlan` has little left to do. */
+export async function rehearseHolds<T extends Terms>(
+  fork: Board<T>,
+  proposal: Proposal<T>,
+  breathe: Breathe,
+): Promise<Move[]> {
+  const moves: Move[] = [];
+  for (const step of proposal.steps) {
+    await breathe();
+    const move = holdFor(fork, step, proposal);
+    if (typeof move === "string") break;
+    fork.ledger.hold(move);
+    moves.push(move);
+  }
+  return moves;
 }
 
 function holdFor<T extends Terms>(
   board: Board<T>,
   { item, target }: Proposal<T>["steps"][number],
-  purpose: Purpose,
-  mayWait = false,
+  { steps: _, mayWait, ...purpose }: Proposal<T>,
 ): Move | string {
-  const { moves } = board.ledger;
-  const earlier = moves.get(item.workload.id);
-  if (earlier && (earlier.owner !== purpose.owner || earlier.startedAt !== undefined)) {
-    return `${earlier.owner} is moving it already`;
-  }
   const result = attempt(board, item, target, purpose);
   if (result.ok) return result.move;
-  const leaving = mayWait ? [...moves.values()].filter((it) => it.source === target) : [];
+  const leaving = [...board.ledger.moves.values()].filter((it) => it.source === target);
+  if (!mayWait || leaving.length === 0) return result.why;
   const { hearing } = trial(board, item, 1, []);
-  const host = hearing.fleet.hosts[hearing.fleet.indexOf(target) ?? -1];
-  if (leaving.length === 0 || !host || host.closed) return result.why;
+  const host = hostNamed(hearing.fleet, target);
+  if (!host || host.closed) return result.why;
   const { subject, source, heir } = item;
   return {
     kind: "move",

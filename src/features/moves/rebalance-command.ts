@@ -36,7 +36,7 @@ export function rebalanceCommand(): Command {
     .option("--empty-hosts", "empty as many hosts as possible, in place of evening out load")
     .option("--zone <name>", "only this zone (default: each by itself)")
     .addOption(new Option("--min-gain <percent>", gain).argParser(share).conflicts("emptyHosts"))
-    .option("--max-moves <count>", "the most moves to plan (default: 50)", count)
+    .option("--max-moves <count>", "the most moves to plan (default: 1000)", count)
     .option("--cooldown <duration>", "spare VMs migrated this recently (default: 1h)", seconds)
     .option("--apply", "carry the moves out; the server needs --allow-moves")
     .addOption(new Option("--cancel", "start no more of the moves applied").conflicts(planning))

@@ -6,7 +6,7 @@ export const rebalancePath = "/v1/rebalance";
 export const longestPlanningMs = 600_000;
 
 /** A plan is held in one step, during which nothing is placed. */
-const mostMovesApplied = 100;
+const mostMovesApplied = 1000;
 
 export const rebalanceBody = z
   .strictObject({
@@ -21,7 +21,7 @@ export const rebalanceBody = z
       .max(1)
       .default(0.02)
       .describe("For even: the share of its capacity by which a move must relieve a host."),
-    maxMoves: z.int().min(1).max(100_000).default(50),
+    maxMoves: z.int().min(1).max(100_000).default(mostMovesApplied),
     cooldownSeconds: z
       .number()
       .min(0)

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
-import { cancelMoves, holdPlan } from "../../core/planner/commit.ts";
+import { cancelMoves, holdPlan, type Proposal, rehearseHolds } from "../../core/planner/commit.ts";
 import type { Describe } from "../../core/planner/itinerary.ts";
 import { describeStep } from "../../core/planner/plan.ts";
 import { planRebalance } from "../../core/planner/rebalance.ts";
@@ -81,15 +81,29 @@ export class Rebalancer {
       const answer = { moves: steps.map(describeStep), limited: isCut, before, after, staying };
       if (!wish.apply || steps.length === 0) return answer;
 
-      signal.throwIfAborted();
       const plan = randomUUID();
       const purpose = { requestId: plan, owner: ownerPrefix + plan, reason: reasons[wish.goal] };
       // Any other target could leave the fleet worse than if the VM stayed.
       const proposal = { ...purpose, steps, isPinned: true, mayWait: true };
-      const fault = await scheduler.amend((board) => holdPlan(board, proposal));
+      const fault = await this.#hold(proposal, signal);
       if (fault === undefined) return { ...answer, plan };
       if (tries < plansTried) continue;
       throw new ApiError("Conflict", `the fleet changed under ${tries} plans in a row: ${fault}`);
+    }
+  }
+
+  /** Returns why the plan no longer stands. */
+  async #hold(proposal: Proposal<VmTerms>, signal: AbortSignal): Promise<string | undefined> {
+    const { scheduler } = this.#parts;
+    const changed = scheduler.ledger.watch();
+    changed.clear();
+    try {
+      const rehearsed = await rehearseHolds(scheduler.fork(), proposal, breather(signal));
+      signal.throwIfAborted();
+      const standing = rehearsed.filter(({ host }) => !changed.has(host));
+      return await scheduler.amend((board) => holdPlan(board, proposal, standing));
+    } finally {
+      scheduler.ledger.unwatch(changed);
     }
   }
 
