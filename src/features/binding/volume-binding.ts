@@ -70,7 +70,7 @@ function isServed(
   return false;
 }
 
-/** Resolves once the claims that waited for this pod are bound, or it is no longer `isWanted`. */
+/** Resolves once the claims that waited for this pod are bound. It waits while it `isWanted`. */
 export async function bindVolumes(
   bookings: readonly Booking[],
   node: Labelled,
@@ -80,7 +80,8 @@ export async function bindVolumes(
   const written = await Promise.all(bookings.map((booking) => book(booking, node.name, parts)));
   const unserved = () =>
     bookings.filter((booking, at) => !isServed(booking, written[at], node, parts.knowledge));
-  while (isWanted() && unserved().length > 0) {
+  for (let [next] = unserved(); next; [next] = unserved()) {
+    if (!isWanted()) throw new Error(`the volume claim ${next.claim} is still not bound`);
     await once(parts.feeds, "knowledge", { signal: AbortSignal.timeout(500) }).catch(() => {});
   }
 }
