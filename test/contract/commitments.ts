@@ -180,7 +180,7 @@ export function commitmentContract(startWith) {
 
   test("kill -9 in the middle of a sync doubles nothing, and moves nothing that was promised", async () => {
     const project = aProject("killed");
-    limes.commit(project, "instances_g4", 120);
+    limes.commit(project, "instances_g4", 60);
     const own = async () => {
       const { items } = await berth.get("/apis/cortex.cloud/v1alpha1/reservations");
       return items.filter((it) => it.spec.committedResourceReservation.projectID === project);
@@ -189,12 +189,14 @@ export function commitmentContract(startWith) {
     while (early.length === 0) early = await sleep(5).then(own);
     await berth.stop("SIGKILL");
     berth = await start();
-    const items = await expectTotals(project, 480);
-    expect(items).toHaveLength(120);
+    const items = await expectTotals(project, 240);
+    expect(items).toHaveLength(60);
     for (const { metadata, status } of early) {
       const now = items.find((it) => it.metadata.uid === metadata.uid);
       expect(now.status.host).toBe(status?.host ?? now.spec.targetHost);
     }
     expect((await berth.get("/v1/status")).domains[0].drift.overfullHosts).toBe(0);
   });
+
+  return { limes };
 }

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { cleanUp, eventually, onCleanUp, startBerth } from "../support/berth.ts";
+import { hypervisors } from "../support/inventory.ts";
 import { LimesDouble, readyOf, reservationsOf } from "../support/limes.ts";
 import { publicData } from "../support/public-data.ts";
 import { startOpenStack } from "./support/openstack.ts";
@@ -119,6 +120,10 @@ test("a bare commitment keeps the zone's memory, less what the project runs", as
   limes.commit(owner.id, "cores", 100, { ...sample, availability_zone: "nova", expires_at });
   limes.commit(owner.id, "ram", 5 * quarterMb, { unit: "MiB" });
   await Promise.all(stranger.servers.splice(2).map(({ id }) => stranger.remove(id)));
+  await eventually(async () => {
+    const { items } = await berth.get(hypervisors);
+    return items.flatMap(({ status }) => status.instances).length === 4;
+  });
   const items = await expectSummaries("held", ["191.63Gi", "96 cpu"]);
   expect(JSON.stringify(items) + berth.lines).not.toContain(sample.transfer_token);
 

@@ -5,12 +5,13 @@ import type { Ledger } from "../ledger/ledger.ts";
 
 /** Makes a fork look as it will once the move is done. */
 export function complete<Facts>(fork: Ledger<Facts>, move: Move): void {
-  const { workloadId, requestId, host, size, charge, cells, groupId, slots, source } = move;
+  const { workloadId, requestId, host, size, charge, cells, groupId, slots, account, source } =
+    move;
   fork.endMove(workloadId);
   const [from, to] = [fork.reportOf(source), fork.reportOf(host)];
   if (!from?.workloads.has(workloadId) || !to) return;
   // Through a claim, so that it keeps its group and its slots as a real arrival does.
-  const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots };
+  const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots, account };
   fork.claim({ kind: "claim", ...seating, sources: [source], expiresAt: Number.MAX_SAFE_INTEGER });
   fork.putHost(withArrival(without(to, move), move));
   fork.putHost(without(from, move));

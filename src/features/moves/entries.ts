@@ -32,13 +32,14 @@ export function enterEnd(
   newHost: string | undefined,
   claimUntil: number,
 ): void {
-  const { workloadId, requestId, host, size, charge, cells, groupId, slots, source } = move;
+  const { workloadId, requestId, host, size, charge, cells, groupId, slots, account, source } =
+    move;
   ledger.endMove(workloadId);
   if (newHost !== host) return;
   const fleet = ledger.view();
   const kinds = fleet.holdsOf(workloadId).flatMap((it) => (it.host === host ? it.kind : []));
   const isShown = fleet.hostsRunning(workloadId).includes(host);
   if (kinds.includes("claim") || (isShown && kinds.includes("tenancy"))) return;
-  const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots };
+  const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots, account };
   ledger.claim({ kind: "claim", ...seating, sources: [source], expiresAt: claimUntil });
 }

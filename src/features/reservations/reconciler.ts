@@ -1,20 +1,19 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
 import { Turns } from "../../adapters/openstack/turns.ts";
-import { refOf, type Store } from "../../adapters/store/store.ts";
+import type { Store } from "../../adapters/store/store.ts";
 import { isForVms, type Seat } from "../../core/domains/vms/slots.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
-import { type JsonObject, sameJson } from "../../core/json.ts";
+import { sameJson } from "../../core/json.ts";
 import { nothing } from "../../core/ledger/amounts.ts";
 import { hostNamed } from "../../core/ledger/fleet.ts";
 import type { Move } from "../../core/ledger/holds.ts";
 import type { Standing } from "../../core/ledger/zone-book.ts";
-import { messageOf, parse } from "../../core/problems.ts";
-import { asQuantities, findCondition } from "../../core/resources/fields.ts";
+import { messageOf } from "../../core/problems.ts";
+import { findCondition } from "../../core/resources/fields.ts";
 import {
   isObserved,
   isSettled,
   type Reservation,
-  reservationKind,
   termOf,
 } from "../../core/resources/reservation.ts";
 import type { Log } from "../../runtime/log.ts";
@@ -35,9 +34,10 @@ import {
   waitingForHost,
 } from "./next-step.ts";
 import { Occupancy } from "./occupancy.ts";
-import { type Outcome, statusPatch } from "./status.ts";
+import type { Outcome } from "./status.ts";
 import { troubleOf } from "./trouble.ts";
 import { WaitingRoom } from "./waiting-room.ts";
+import { ReservationWriter } from "./writer.ts";
 
 type Parts = Readonly<{
   store: Store;
@@ -61,6 +61,7 @@ const isOurs = (it: Reservation) =>
 export class ReservationReconciler {
   readonly #parts: Parts;
   readonly #signal: AbortSignal;
+  readonly #writer: ReservationWriter;
   readonly #loop: ReconcileLoop;
   readonly #occupancy: Occupancy;
   readonly #waiting = new WaitingRoom();
@@ -73,6 +74,7 @@ export class ReservationReconciler {
   constructor(parts: Parts, signal: AbortSignal) {
     this.#parts = parts;
     this.#signal = signal;
+    this.#writer = new ReservationWriter(parts.store, parts.book, signal);
     this.#loop = new ReconcileLoop("reservations", (it) => this.#reconcile(it), parts.log, 16);
     this.#occupancy = new Occupancy(parts.scheduler.ledger, signal);
   }
@@ -122,12 +124,12 @@ export class ReservationReconciler {
     if (idle) {
       this.#forget(name);
       if (stored.spec.berth?.scope === "zone") this.#waiting.hope();
-      return this.#report(stored, idle);
+      return this.#writer.report(stored, idle);
     }
     if (stored.spec.berth?.scope === "zone") {
       const standing = this.#standings.get(name);
       this.#areZonesStale ||= !standing;
-      return standing && this.#report(stored, standingInZone(stored, standing));
+      return standing && this.#writer.report(stored, standingInZone(stored, standing));
     }
 
     const reservation = await this.#withFlavor(stored);
@@ -139,10 +141,13 @@ export class ReservationReconciler {
     if (step.kind === "place") return this.#place(reservation);
     this.#forget(name);
     if (step.kind === "fail")
-      return this.#report(await this.#move(reservation, undefined), step.outcome);
+      return this.#writer.report(await this.#writer.move(reservation, undefined), step.outcome);
     if (step.outcome.reason === waitingForHost) this.#loop.markAfter(name, retryMs / 12);
     const { host = "", charge = chargeAlone(scheduler.ledger, reservation, host) } = step.outcome;
-    await this.#report(await this.#withoutAbsentees(reservation, host), {
+    const hostReport = scheduler.ledger.reportOf(host);
+    const gone =
+      hostReport?.state === "live" ? absentees(reservation, hostReport.workloads, now) : [];
+    await this.#writer.report(await this.#writer.unbook(reservation, gone), {
       ...step.outcome,
       charge,
     });
@@ -194,7 +199,8 @@ export class ReservationReconciler {
     const { name } = reservation.metadata;
     const standing = lodging && standingOn(reservation, { ...lodging, trouble: undefined });
     const isOnSource = lodging?.host === planned.source;
-    if (isOnSource && standing && isUsed(standing)) return this.#report(reservation, standing);
+    if (isOnSource && standing && isUsed(standing))
+      return this.#writer.report(reservation, standing);
     const host = !lodging || isOnSource ? planned.host : lodging.host;
     const seat = { host, charge: chargeAlone(scheduler.ledger, reservation, host) };
     book.seat(name, seat);
@@ -207,12 +213,12 @@ export class ReservationReconciler {
     const { name } = reservation.metadata;
     this.#forget(name);
     try {
-      const moved = await this.#move(reservation, host);
+      const moved = await this.#writer.move(reservation, host);
       // A commit proves that no successor has begun, so any will find the host in the store.
       // Only then may the status promise it.
       await commit();
       const vacant = this.#occupancy.vacantIn(name, host) ?? nothing;
-      await this.#report(moved, {
+      await this.#writer.report(moved, {
         ...standingOn(moved, { host, vacant }),
         charge,
       });
@@ -255,7 +261,8 @@ export class ReservationReconciler {
     const { reason, message, rehearsal } = search;
     const former = isSettled(reservation) ? status?.host : undefined;
     this.#loop.markAfter(name, rehearsal ? retryMs : retryMs / 12);
-    if (former && former !== lodging?.host) return void (await this.#move(reservation, former));
+    if (former && former !== lodging?.host)
+      return void (await this.#writer.move(reservation, former));
     const trouble = former ? lodging?.trouble : undefined;
     const outcome: Outcome =
       lodging && trouble
@@ -264,12 +271,12 @@ export class ReservationReconciler {
     const told = isObserved(reservation) ? findCondition(status, "Ready") : undefined;
     const isFresh = performance.now() < (this.#toldAt.get(name) ?? -Infinity) + retryMs;
     if (told?.reason === outcome.reason && isFresh) {
-      return this.#report(reservation, { ...outcome, message: told.message ?? "" });
+      return this.#writer.report(reservation, { ...outcome, message: told.message ?? "" });
     }
-    const current = trouble ? reservation : await this.#move(reservation, undefined);
+    const current = trouble ? reservation : await this.#writer.move(reservation, undefined);
     if (rehearsal && told?.reason !== outcome.reason) await this.#parts.scheduler.record(rehearsal);
     this.#toldAt.set(name, performance.now());
-    await this.#report(current, outcome);
+    await this.#writer.report(current, outcome);
   }
 
   /** With the size and extra specs that Nova has for its flavor. Nothing while Nova is away. */
@@ -282,7 +289,7 @@ export class ReservationReconciler {
       this.#loop.markAfter(metadata.name, retryMs / 12);
       if (isSettled(reservation)) return new Map<string, never>();
       const message = `cannot read Nova's flavors: ${messageOf(error)}`;
-      await this.#report(reservation, {
+      await this.#writer.report(reservation, {
         reason: "FlavorUnavailable",
         message,
         unplaced: spec.resources,
@@ -293,49 +300,6 @@ export class ReservationReconciler {
       this.#loop.markAfter(metadata.name, retryMs);
       return known && reservation;
     }
-    const berth = { extraSpecs: flavor.extraSpecs, ...spec.berth };
-    const resources = asQuantities(spec.resources ?? flavor.size);
-    const written = await this.#write(reservation, { spec: { berth, resources } }, "main");
-    // Cortex's CRD drops the field.
-    return { ...written, spec: { ...written.spec, berth } };
-  }
-
-  #withoutAbsentees(reservation: Reservation, host: string): Reservation | Promise<Reservation> {
-    const { ledger } = this.#parts.scheduler;
-    const report = ledger.reportOf(host);
-    const gone =
-      report?.state === "live" ? absentees(reservation, report.workloads, ledger.now) : [];
-    if (gone.length === 0) return reservation;
-    const allocations = Object.fromEntries(gone.map((id) => [id, null]));
-    return this.#write(
-      reservation,
-      { spec: { committedResourceReservation: { allocations } } },
-      "main",
-    );
-  }
-
-  async #move(reservation: Reservation, host: string | undefined): Promise<Reservation> {
-    const { targetHost, committedResourceReservation: terms } = reservation.spec;
-    if ((targetHost || undefined) === host) return reservation;
-    const emptied = terms?.allocations && { committedResourceReservation: { allocations: null } };
-    return this.#write(reservation, { spec: { targetHost: host ?? null, ...emptied } }, "main");
-  }
-
-  async #report(reservation: Reservation, outcome: Outcome): Promise<void> {
-    const status = statusPatch(reservation, outcome, Date.now());
-    if (status) await this.#write(reservation, { status }, "status");
-  }
-
-  async #write(reservation: Reservation, patch: JsonObject, part: "main" | "status") {
-    const { store, book } = this.#parts;
-    this.#signal.throwIfAborted();
-    const metadata = { resourceVersion: reservation.metadata.resourceVersion };
-    const written = await store.patch(
-      refOf(reservationKind, reservation),
-      { ...patch, metadata },
-      part,
-    );
-    await book.written(written, this.#signal);
-    return parse(reservationKind.schema, written);
+    return this.#writer.complete(reservation, flavor);
   }
 }

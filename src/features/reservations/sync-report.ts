@@ -19,6 +19,7 @@ export class SyncReport {
   readonly #count;
   #last: (Round & Readonly<{ at: string }>) | undefined;
   #refusal: string | undefined;
+  #isRefusing = false;
 
   constructor(metrics: Metrics, log: Log) {
     this.#log = log;
@@ -57,7 +58,7 @@ export class SyncReport {
 
   /** Until the next sync, nothing is worth writing. */
   get isRefusing(): boolean {
-    return this.#refusal !== undefined;
+    return this.#isRefusing;
   }
 
   get #problems(): string[] {
@@ -69,7 +70,7 @@ export class SyncReport {
   synced(round: Round): void {
     const told = new Set(this.#problems);
     this.#last = { ...round, at: new Date().toISOString() };
-    this.#refusal = undefined;
+    this.#isRefusing = false;
     const news = this.#problems.filter((it) => !told.has(it));
     for (const problem of news.slice(0, 100)) this.#log.warn({ problem }, "not synced from Limes");
     this.#count.errors({}, round.failures.length);
@@ -80,15 +81,18 @@ export class SyncReport {
 
   wrote(kind: Write["kind"]): void {
     this.#count[kind]({});
+    if (kind !== "delete") this.#refusal = undefined;
   }
 
   refuse(problem: string): void {
+    if (!this.#refusal) this.#log.warn({ problem }, "not synced from Limes");
     this.#refusal = problem;
-    this.#log.warn({ problem }, "not synced from Limes");
+    this.#isRefusing = true;
   }
 
   reset(): void {
     this.#last = undefined;
+    this.#isRefusing = false;
     this.#refusal = undefined;
   }
 }

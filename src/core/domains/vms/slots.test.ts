@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { aFailoverSlot, intent, using, verdictOf } from "../../../../test/steps/trial.ts";
 import { aCloud } from "../../../../test/support/cloud.ts";
-import { aNovaRequest } from "../../../../test/support/nova.ts";
+import { aNovaRequest, serverGroup } from "../../../../test/support/nova.ts";
 import { aHypervisor, aReservation } from "../../../../test/support/resources.ts";
 import { GiB } from "../../quantity.ts";
 
@@ -186,4 +186,37 @@ test("VMs that share a slot are charged once, and no more get in than it holds",
   const ask = () => cloud.nova(aNovaRequest(["a"], owner)).claim?.slots;
   expect([ask(), ask(), ask()]).toEqual([["slot"], ["slot"], undefined]);
   expect(cloud.ledger.hosts[0].freeCpuCount).toBe(0);
+});
+
+test.each([
+  { name: "a committed slot", others: [slot()], request: owner, first: "a" },
+  { name: "another project's slot", others: [slot()], request: {}, first: "b" },
+  { name: "a failover slot", others: [failover()], request: intent("evacuate"), first: "a" },
+  {
+    name: "a slot, for a VM in a soft group",
+    others: [slot()],
+    request: {
+      ...owner,
+      spec: { ...owner.spec, instance_group: serverGroup("g", "soft-affinity") },
+    },
+    first: "b",
+  },
+])("where Nova ranks b first, $name on a gives $first", ({ others, request, first }) => {
+  const cloud = aCloud([aHypervisor("a"), aHypervisor("b"), ...others]);
+  expect(cloud.nova(aNovaRequest({ a: 1, b: 9 }, { id: "vm", ...request })).hosts[0]).toBe(first);
+});
+
+test("a slot that counts what runs is held again in the update in which its VM goes", () => {
+  const resources = { cpu: 8, memory: "32Gi" };
+  const running = (project) => ({
+    allocation: resources,
+    instances: [{ id: "vm", resources }],
+    berth: { servers: [{ id: "vm", project, flavorGroup: "v2" }] },
+  });
+  const cloud = aCloud([slot({}, { spec: { berth: { countsRunning: true } } })]);
+  const freeWith = (status) => {
+    cloud.apply(aHypervisor("a", { status }));
+    return cloud.ledger.hosts[0].freeCpuCount;
+  };
+  expect([running("owner"), {}, running("other")].map(freeWith)).toEqual([24, 24, 16]);
 });
