@@ -17,7 +17,6 @@ const { limes } = commitmentContract(async (double) => {
   const postgres = await startPostgres();
   const clouds = readFileSync(double.configure(temporaryFolder()).OS_CLIENT_CONFIG_FILE, "utf8");
   const values = {
-    leaseSeconds: 4,
     controllers: { reservations: true },
     config: { cloud: "double", cloudPollSeconds: 0.1, limes: true, limesSeconds: 0.1 },
     extraVolumes: [{ name: "clouds", secret: { secretName: "clouds" } }],
