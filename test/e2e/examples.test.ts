@@ -63,7 +63,7 @@ test("the example requests, reservation and plugin do what their comments say", 
   await server.cli(["apply", "-f", "examples", "-f", "examples/plugins"]);
   await eventually(async () => {
     const { stdout } = await server.cli(["get", "reservations"]);
-    expect(stdout).toMatch(/research-memory .* 32Gi .* True.*shop-1 .* node-2 .* True/s);
+    return expect(stdout).toMatch(/research-memory .* 32Gi .* True.*shop-1 .* node-2 .* True/s);
   });
   for (const [file, hosts] of [
     ["placement.yaml", ["node-3"]],
