@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { afterAll, afterEach, beforeAll, beforeEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeAll, beforeEach, expect, onTestFailed, test, vi } from "vitest";
 import { cleanUp } from "../support/berth.ts";
 import { readyOf } from "../support/maintenance.ts";
 import { aReservation } from "../support/resources.ts";
@@ -197,6 +197,9 @@ test("every host is maintained in turn, with groups and reservations, while serv
   const migrations = async () => (await lab.migrations()).filter(({ id }) => id > since);
 
   let isOver = false;
+  onTestFailed(() => {
+    isOver = true;
+  });
   const arrivals = [];
   const arriving = (async () => {
     while (!isOver) {

@@ -132,6 +132,8 @@ function isStuck(request: NodeMaintenance): boolean {
   if (phaseOf(request) === "DrainFailed") {
     return findCondition(status, "Failed")?.observedGeneration === metadata.generation;
   }
-  const open = status?.berth?.moves?.filter(({ state }) => state !== "done") ?? [];
+  // A slot may stay held for as long as the VM in it does.
+  const open =
+    status?.berth?.moves?.filter((it) => it.subject === "workload" && it.state !== "done") ?? [];
   return open.length > 0 && open.every(({ state }) => state === "failed");
 }

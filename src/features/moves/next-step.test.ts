@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { aMove, policy } from "../../../test/support/move-holds.ts";
-import { nextStep } from "./next-step.ts";
+import { nextStep, restAfter } from "./next-step.ts";
 
 const { deadlineMs } = policy;
 const call = { method: "live", earlier: ["old"] };
@@ -139,4 +139,14 @@ test.each([
 ])("after a call, a move %s", (_, situation, want) => {
   const usual = { move: started(), sighting: running, shownOn: ["a"], policy, now: 0 };
   expect(gist(nextStep({ ...usual, ...situation }))).toBe(want);
+});
+
+test.each([
+  ["a first failure", [], {}, 5],
+  ["a failure on another target", ["c"], {}, 5],
+  ["a second failure on one target", ["b"], {}, 75],
+  ["a call that was never begun", ["b"], { isFree: true }, 5],
+  ["the last attempt, so that a new move need not wait", ["b", "b"], {}, 5],
+])("the rest after %s", (_, failedOn, setback, polls) => {
+  expect(restAfter(aMove({ progress: { failedOn } }), setback, policy)).toBe(polls);
 });

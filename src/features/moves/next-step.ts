@@ -69,6 +69,17 @@ export function stuck(
   return end(overdue(`waited for ${formatDuration(policy.deadlineMs)} for ${awaited}`));
 }
 
+/** In polls. A target that has refused twice will hardly take the VM a moment later. */
+export function restAfter(
+  { host, progress }: Move,
+  { isFree }: Setback,
+  policy: MovePolicy,
+): number {
+  const { failedOn = [] } = progress ?? {};
+  const isRetried = !isFree && failedOn.length + 1 < policy.maxAttempts;
+  return isRetried && failedOn.includes(host) ? polls.refusedAgain : polls.rest;
+}
+
 function beforeCall(situation: Situation): Step {
   const { move, sighting, awaited, policy, now } = situation;
   const { failedOn = [], lastError, landedAt, stuckSince = now } = move.progress ?? {};

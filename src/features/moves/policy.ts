@@ -15,6 +15,8 @@ export type MovePolicy = Readonly<{
 export const polls = {
   /** A move that could not use its turn leaves it to others for this long. */
   rest: 5,
+  /** Outlasts the two minutes for which Nova's scheduler sees a VM on the host that it has left. */
+  refusedAgain: 75,
   /** A call that has left no trace after this long never arrived. */
   lostCall: 15,
   /** For the ledger to show a VM that has moved, and for an overdue migration to end. */

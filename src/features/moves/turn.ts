@@ -6,7 +6,7 @@ import { type Descheduling, endingOf } from "../../core/resources/descheduling.t
 import type { Sighting } from "./cloud.ts";
 import { enterEnd, enterSetback, noted } from "./entries.ts";
 import { launch } from "./launch.ts";
-import { nextStep, type Setback, type Situation, type Step } from "./next-step.ts";
+import { nextStep, restAfter, type Setback, type Situation, type Step } from "./next-step.ts";
 import type { MoverParts } from "./parts.ts";
 import { recordNameOf } from "./records.ts";
 import { cancelled, cancelledInTime, type Outcome, type Standing, waitingFor } from "./report.ts";
@@ -143,7 +143,8 @@ export class Turn {
     const { migration } = setback;
     const detail = migration && (await cloud?.causeOf(this.#vm, migration, this.#signal));
     const cause = detail ? `${setback.cause}: ${detail}` : setback.cause;
-    this.#waitlist.rest(this.#vm, `another attempt, since ${cause}`);
+    const pollCount = this.#move && restAfter(this.#move, setback, this.#parts.policy);
+    this.#waitlist.rest(this.#vm, `another attempt, since ${cause}`, pollCount);
     await this.#amend((held, { ledger, now }) => {
       enterSetback(ledger, held, { ...setback, cause }, now);
       if (!setback.isFree) meter.setBack(held);

@@ -20,8 +20,8 @@ export class Waitlist {
     return this.#queue.get(vm);
   }
 
-  rest(vm: string, awaited: string): void {
-    const until = performance.now() + polls.rest * this.#parts.policy.pollMs;
+  rest(vm: string, awaited: string, pollCount: number = polls.rest): void {
+    const until = performance.now() + pollCount * this.#parts.policy.pollMs;
     this.#rests.set(vm, { awaited, until });
     this.review();
   }

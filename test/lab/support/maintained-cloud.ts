@@ -26,7 +26,8 @@ export async function startMaintainedCloud() {
   const berth = clientOf(`http://127.0.0.1:${port}`);
   // Berth knows nothing of the filter in the middle.
   const enabled_filters = `${filters},AggregateTypeAffinityFilter,BerthFilter`;
-  const conf = { filter_scheduler: { enabled_filters } };
+  // Or Nova's scheduler sees a group member on the host that it has left, for two more minutes.
+  const conf = { filter_scheduler: { enabled_filters, track_instance_changes: false } };
   const cloud = await startOpenStack({ hostCount: 3, berth: { url: berth.url }, conf });
   const { url, wires } = await startTripwire(cloud.urls.compute);
   const login = parse(readFileSync(cloud.cloudsFile, "utf8"));
