@@ -62,7 +62,7 @@ const booksOf = ({ name, state, used, held, free, cells, openClaims }) => ({
   name,
   state,
   used,
-  held,
+  held: { cpu: 0, memory: 0, ...held },
   free,
   openClaims,
   cells: cells.map((cell) => cell.free),

@@ -85,6 +85,19 @@ export function chargeHost<Facts>(
   });
 }
 
+/** A host as one sees it who may use this much of what its slots hold. */
+export function unlocked<Facts>(host: Host<Facts>, vacant: Amounts): Host<Facts> {
+  const free = plus(host.free, vacant);
+  return hostRecord(host, {
+    ...host,
+    freeCpuCount: amountOf(free, "cpu"),
+    freeBytes: amountOf(free, "memory"),
+    freeOrdinaryBytes: ordinaryMemory(free),
+    held: minus(host.held, vacant),
+    free,
+  });
+}
+
 /** A slot holds the room on its move's target itself. */
 const takesRoom = (move: Move) => move.subject === "workload";
 
@@ -150,8 +163,8 @@ function heldInSlots(books: Books, viewpoint: Viewpoint, ownUse: Amounts): Amoun
   const { unused, awaited } = fillSlots({ ...books, slots }, viewpoint, ownUse);
   let held = nothing;
   for (const { id, keys } of slots) {
-    const unlocked = keys.some((key) => viewpoint.keys.includes(key));
-    const rest = unlocked ? nothing : (unused.get(id) ?? nothing);
+    const isOpen = keys.some((key) => viewpoint.keys.includes(key));
+    const rest = isOpen ? nothing : (unused.get(id) ?? nothing);
     held = plus(held, largest(rest, awaited.get(id) ?? nothing));
   }
   return held;

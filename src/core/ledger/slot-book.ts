@@ -35,8 +35,19 @@ export class SlotBook {
     return [...this.#byHost.get(host)].sort((a, b) => compareText(a.id, b.id));
   }
 
-  withKey(key: string): ReadonlySet<Slot> {
-    return this.#byKey.get(key);
+  /** The slots with this key, by host: on one, or on all. */
+  withKey(key: string, only?: string): ReadonlyMap<string, readonly Slot[]> {
+    const matching = this.#byKey.get(key);
+    const byHost = new Map<string, Slot[]>();
+    for (const slot of only === undefined || matching.size === 0 ? matching : this.on(only)) {
+      if (!matching.has(slot)) continue;
+      for (const host of only === undefined ? slot.hosts : [only]) {
+        const here = byHost.get(host);
+        if (here) here.push(slot);
+        else byHost.set(host, [slot]);
+      }
+    }
+    return byHost;
   }
 
   /** The slots that name this workload. */

@@ -60,9 +60,9 @@ export function drawsOf(
 type Pot = { left: number; shares: Map<Draw, number> };
 
 /**
- * What is left in each slot, and what each workload got, once all have taken what they can. A draw with a choice of
- * slots makes way for one without: else the order of the draws would leave one slot unused
- * and a workload outside it, and the host would be charged for both.
+ * What is left in each slot, and what each workload got, once all have taken what they can. A
+ * draw with a choice of slots makes way for one without: else the order of the draws would leave
+ * one slot unused and a workload outside it, and the host would be charged for both.
  */
 export function afterDraws(vacant: ReadonlyMap<string, Amounts>, draws: readonly Draw[]) {
   const left = new Map(vacant);
