@@ -34,7 +34,7 @@ export function viewOf<Facts>(shelves: Shelves<Facts>, viewpoint: Viewpoint): Fl
   const opened = new Set<string>();
   for (const { slot, host, vacant } of viewpoint.keys.flatMap((key) => vacanciesFor(key))) {
     const place = `${slot.hosts.indexOf(host)}/${slot.id}`;
-    if (opened.has(place) || slot.workloadId !== undefined) continue;
+    if (opened.has(place)) continue;
     opened.add(place);
     ownRoom.set(host, plus(ownRoom.get(host) ?? nothing, vacant));
   }
@@ -81,7 +81,8 @@ function hostsAffectedBy(
 function vacantSlots(shelves: Shelves<unknown>, host: string, viewpoint: Viewpoint) {
   const books = shelves.booksOf(host, viewpoint);
   if (!books) return new Map<string, Amounts>();
-  const { unused, awaited } = fillSlots(books, viewpoint);
+  const slots = books.slots.filter((slot) => slot.workloadId === undefined);
+  const { unused, awaited } = fillSlots({ ...books, slots }, viewpoint);
   for (const [id, promised] of awaited) unused.set(id, beyond(unused.get(id) ?? nothing, promised));
   return unused;
 }
