@@ -16,7 +16,13 @@ export default defineConfig({
       },
       {
         extends: true,
-        test: { name: "lab", include: ["test/lab/*.test.ts"], fileParallelism: false },
+        // One file often waits while the other works. More at once would starve their leases.
+        test: {
+          name: "lab",
+          include: ["test/lab/*.test.ts"],
+          maxWorkers: 2,
+          sequence: { groupOrder: 1 },
+        },
       },
     ],
   },

@@ -5,18 +5,11 @@ import { beforeAll, expect, test } from "vitest";
 import { runs } from "../property/runs.ts";
 import { publicData } from "../support/public-data.ts";
 import { aShareCall, aStorageSite, aVolumeCall } from "../support/storage.ts";
-import { debian } from "./support/debian.ts";
 import { python, pythonEnv, scripts } from "./support/openstack-setup.ts";
 import { outputOf } from "./support/programs.ts";
+import { installStorageServices } from "./support/storage-packages.ts";
 
-const packages = new Map(
-  ["cinder", "manila"].map((it) => [
-    `python3-${it}`,
-    `/usr/lib/python3/dist-packages/${it}/__init__.py`,
-  ]),
-);
-const advice = `This test needs Debian 12, and root or sudo for: apt-get install ${[...packages.keys()].join(" ")}`;
-beforeAll(() => debian(advice).installMissing(packages), 900_000);
+beforeAll(installStorageServices, 900_000);
 
 const limitGiB = 2 ** 20;
 const gib = fc.oneof(

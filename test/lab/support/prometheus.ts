@@ -9,12 +9,7 @@ const paths = { prometheus: "/usr/bin/prometheus", promtool: "/usr/bin/promtool"
 /** The paths of `prometheus` and `promtool`, which are installed first if they are missing. */
 export async function prometheusPrograms() {
   const advice = "The lab needs Debian's prometheus, and root or sudo once to install it.";
-  const { installMissing } = debian(advice);
-  await eventually(async () => {
-    // Another test file may hold the lock on apt's lists.
-    await installMissing(new Map([["prometheus", paths.promtool]]));
-    return true;
-  });
+  await debian(advice).installMissing(new Map([["prometheus", paths.promtool]]));
   return paths;
 }
 
