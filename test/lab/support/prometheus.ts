@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { eventually, launch, temporaryFolder } from "../../support/berth.ts";
+import { launch, temporaryFolder } from "../../support/berth.ts";
 import { debian } from "./debian.ts";
 import { freePorts, outputOf } from "./programs.ts";
 
