@@ -130,6 +130,11 @@ test.concurrent("without --allow-moves nothing is written to OpenStack", async (
   await berth.reaches("a", "Draining", /move the VMs yourself.*--allow-moves/);
   double.state.deleteServer(server);
   await berth.reaches("a", "Ready");
-  await berth.end("a");
+  // As if an earlier run, which had the flag, had disabled it.
+  Object.assign(double.hosts.a, { status: "disabled", disabled_reason: "Berth: kernel" });
+  const ended = berth.end("a");
+  await berth.reaches("a", "Ready", /enable the compute service of a yourself/);
+  Object.assign(double.hosts.a, { status: "enabled", disabled_reason: null });
+  await ended;
   expect(double.calls.filter((it) => !/^GET|identity/.test(it))).toEqual([]);
 });

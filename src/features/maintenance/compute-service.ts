@@ -9,10 +9,9 @@ export async function disableService(nova: Nova, host: string, why: string, sign
   if (service?.status === "enabled") await nova.setService(service.id, mark + why, signal);
 }
 
-/** Returns whether Berth had disabled it. */
-export async function enableService(nova: Nova, host: string, signal: AbortSignal) {
+/** The id of the host's service, if it is Berth that has disabled it. */
+export async function disabledByBerth(nova: Nova, host: string, signal: AbortSignal) {
   const service = await nova.serviceOn(host, signal);
-  if (service?.status !== "disabled" || !service.disabled_reason?.startsWith(mark)) return false;
-  await nova.setService(service.id, undefined, signal);
-  return true;
+  const isOurs = service?.status === "disabled" && service.disabled_reason?.startsWith(mark);
+  return isOurs ? service.id : undefined;
 }

@@ -4,7 +4,7 @@ import type { Move } from "../../core/ledger/holds.ts";
 import type { Blocker } from "../../core/planner/plan.ts";
 import type { MoveProgress, NodeMaintenance } from "../../core/resources/node-maintenance.ts";
 import { pause } from "../../runtime/timing.ts";
-import { disableService, enableService } from "./compute-service.ts";
+import { disabledByBerth, disableService } from "./compute-service.ts";
 import type { Machine } from "./machines.ts";
 import type { MoveRecords } from "./move-records.ts";
 import { describeBlockers, done, type Progress, tally } from "./progress.ts";
@@ -56,7 +56,14 @@ export class HypervisorSide implements Side {
 
   async reclaim(host: string, signal: AbortSignal): Promise<void> {
     const { nova, allowsMoves, prover } = this.#parts;
-    if (!nova || !allowsMoves || !(await enableService(nova, host, signal))) return;
+    const service = nova && (await disabledByBerth(nova, host, signal));
+    if (!nova || service === undefined) return;
+    if (!allowsMoves) {
+      throw new Error(
+        `enable the compute service of ${host} yourself, or give Berth --allow-moves`,
+      );
+    }
+    await nova.setService(service, undefined, signal);
     // The next plan should find this empty host open, and the ledger learns that from Nova.
     const until = Date.now() + reopeningMs;
     while (prover.ledger.reportOf(host)?.closed && Date.now() < until && !signal.aborted) {
