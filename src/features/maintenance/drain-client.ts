@@ -15,6 +15,12 @@ const requestorID = "berth-drain";
 
 export type Terms = Pick<NodeMaintenance["spec"], "drainSpec" | "berth">;
 
+/** maintenance-operator's CRD has no `spec.berth`, and the API server drops it without a word. */
+function droppedFrom({ spec }: NodeMaintenance, { berth = {} }: Terms): string[] {
+  const given = Object.entries(berth).filter(([, value]) => value !== undefined);
+  return spec.berth ? [] : given.map(([field]) => `spec.berth.${field}`);
+}
+
 /** The requests that `berth drain` makes, through a server's API. */
 export class DrainClient {
   readonly #client: ApiClient;
@@ -39,8 +45,22 @@ export class DrainClient {
     return all;
   }
 
-  /** In one call, so that the first plan knows of the others. It takes over those that exist. */
+  /** Takes over those that exist. If the store drops a term, it withdraws the new ones and throws. */
   async request(hosts: readonly string[], namespace: string, terms: Terms): Promise<void> {
+    const before = await this.requests();
+    await this.#apply(hosts, namespace, terms);
+    const after = await this.requests();
+    const stored = hosts.flatMap((host) => after.get(host) ?? []);
+    const dropped = new Set(stored.flatMap((request) => droppedFrom(request, terms)));
+    if (dropped.size === 0) return;
+    await this.withdraw(stored.filter(({ spec }) => !before.has(spec.nodeName)));
+    throw new Error(
+      `the installed NodeMaintenance CRD drops ${[...dropped].join(" and ")}, so the new requests were withdrawn; do without, or install the CRD that berth crds prints`,
+    );
+  }
+
+  /** In one call, so that the first plan knows of the others. */
+  async #apply(hosts: readonly string[], namespace: string, terms: Terms): Promise<void> {
     const items = hosts.map((nodeName) => ({
       apiVersion: kind.apiVersion,
       kind: kind.kind,
