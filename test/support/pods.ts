@@ -66,6 +66,7 @@ export function podWorld(objects = [], spec = podDomain.builtIns.get(podPipeline
   const request = (pod) => ({ ...requestFor(workloadOf(parse(podKind.schema, pod))), limit: 1e6 });
   return {
     ledger,
+    knowledge,
     put: (object) => set(object, true),
     remove: (object) => set(object, false),
     /** `hosts` is every node that will do, best first. It claims nothing. */

@@ -3,10 +3,12 @@ import { refOf } from "../../adapters/store/store.ts";
 import { footprintIn } from "../../core/domains/pods/census.ts";
 import { farSightedSteps, podPipeline } from "../../core/domains/pods/domain.ts";
 import type { PodKnowledge } from "../../core/domains/pods/knowledge.ts";
-import type { PodTerms } from "../../core/domains/pods/pod.ts";
+import { barringClosure, barringTaint } from "../../core/domains/pods/node-terms.ts";
+import type { NodeHost, PodTerms, PodWorkload } from "../../core/domains/pods/pod.ts";
 import { workloadOf } from "../../core/domains/pods/workload.ts";
 import type { Decision } from "../../core/engine/decision.ts";
 import { type Pod, podKind } from "../../core/resources/pod.ts";
+import { describeTaint } from "../../core/taints.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { PodFeeds } from "../../runtime/scheduler/pod-feeds.ts";
 import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
@@ -48,7 +50,7 @@ function podClerk(parts: Parts, term: AbortSignal, isBusy: () => boolean): Clerk
   return {
     async bind(pod, workload, errand) {
       const { host } = errand.claim;
-      if (workload.footprint.volumeClaims) await awaitVolumes(errand, parts);
+      if (workload.footprint.volumeClaims) await awaitVolumes(workload, errand, parts);
       const isBound = await courier.bind(pod, host, errand.isWanted);
       if (isBound) events.bound(pod, host);
       return isBound;
@@ -77,12 +79,25 @@ function podBinding(cluster: RemoteStore): Binding<Pod> {
   };
 }
 
-async function awaitVolumes({ claim, isWanted, aside }: Errand, parts: Parts): Promise<void> {
+async function awaitVolumes(pod: PodWorkload, errand: Errand, parts: Parts): Promise<void> {
+  const { claim, isWanted, aside } = errand;
   const { bookings = [] } = footprintIn(claim);
   if (bookings.length === 0) return;
-  const node = parts.scheduler.ledger.reportOf(claim.host);
-  if (!node) throw new Error("the node is gone");
-  await aside(() => bindVolumes(bookings, node, isWanted, parts));
+  const currentNode = () => {
+    const node = parts.scheduler.ledger.hosts.find(({ name }) => name === claim.host);
+    if (!node) throw new Error("the node is gone");
+    return node;
+  };
+  await aside(() => bindVolumes(bookings, currentNode(), isWanted, parts));
+  assertStillOpen(currentNode(), pod);
+}
+
+/** A volume can take minutes, and the API server binds to a node whatever has become of it. */
+function assertStillOpen(node: NodeHost, pod: PodWorkload): void {
+  const closure = barringClosure(pod, node);
+  if (closure !== undefined) throw new Error(`the node has closed meanwhile: ${closure}`);
+  const taint = barringTaint(pod, node);
+  if (taint) throw new Error(`the node got the taint ${describeTaint(taint)} meanwhile`);
 }
 
 function remarkOnPreemption({ spec }: Pod, { explanation }: Decision, { census }: PodKnowledge) {

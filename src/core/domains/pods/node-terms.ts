@@ -1,7 +1,15 @@
 import type { Taint } from "../../resources/node.ts";
 import { meets, type Requirement, requirementsOf, selectsNode } from "../../selector.ts";
 import { tolerates } from "../../taints.ts";
+import { cordoned } from "./node-book.ts";
 import type { NodeHost, PodWorkload } from "./pod.ts";
+
+const cordon = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
+
+/** Why the node is closed to the pod. A toleration excuses a cordon, but no maintenance. */
+export function barringClosure({ tolerations }: PodWorkload, { closed }: NodeHost) {
+  return closed === cordoned && tolerates(tolerations, cordon) ? undefined : closed;
+}
 
 /** The first of the node's taints that keeps the pod off it. */
 export function barringTaint({ tolerations }: PodWorkload, { facts }: NodeHost): Taint | undefined {

@@ -1,21 +1,17 @@
 import { never, notNow, pass } from "../../../ledger/verdict.ts";
-import { describeTaint, tolerates } from "../../../taints.ts";
-import { cordoned } from "../node-book.ts";
-import { barringTaint } from "../node-terms.ts";
+import { describeTaint } from "../../../taints.ts";
+import { barringClosure, barringTaint } from "../node-terms.ts";
 import { anyParams, defineFilter } from "../pod.ts";
 
 const reasons = { closed: "is closed: {why}" };
-
-const cordon = { key: "node.kubernetes.io/unschedulable", effect: "NoSchedule" };
 
 export const nodeUnschedulable = defineFilter({
   name: "nodeunschedulable",
   summary: "Drops a cordoned node, unless the pod tolerates that, and one that Berth is emptying.",
   reasons,
-  prepare(_, { tolerations }) {
-    const excused = tolerates(tolerations, cordon) ? cordoned : undefined;
-    return ({ closed }) =>
-      closed === undefined || closed === excused ? pass : notNow("closed", { why: closed });
+  prepare: (_, pod) => (node) => {
+    const why = barringClosure(pod, node);
+    return why === undefined ? pass : notNow("closed", { why });
   },
 });
 
