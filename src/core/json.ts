@@ -68,3 +68,11 @@ export function nestsDeeperThan(depth: number, value: unknown): boolean {
     for (const key in value) if (nestsDeeperThan(depth - 1, value[key])) return true;
   return false;
 }
+
+export function parseOrUndefined(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch {
+    return undefined;
+  }
+}

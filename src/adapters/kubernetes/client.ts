@@ -8,6 +8,7 @@ import { type AgentOptions, Agent as HttpsAgent, request as httpsRequest } from 
 import { setTimeout as sleep } from "node:timers/promises";
 import { urlToHttpOptions } from "node:url";
 import { z } from "zod";
+import { parseOrUndefined } from "../../core/json.ts";
 import { messageOf } from "../../core/problems.ts";
 import { ApiError } from "../store/api-error.ts";
 import type { Credential, Credentials } from "./credentials.ts";
@@ -56,14 +57,6 @@ export function errorIn(body: unknown, httpStatus = 500): ApiError {
   }));
   const reason = ApiError.reasonFor(status?.code ?? httpStatus, status?.reason);
   return new ApiError(reason, status?.message ?? `the server answered ${httpStatus}`, problems);
-}
-
-function parseOrUndefined(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Several times cheaper than iterating over the stream. */

@@ -1,5 +1,5 @@
 /** The daemon's error codes that Berth tells apart. */
-export const errorCodes = {
+const errorCodes = {
   unsupported: 3,
   forbidden: 29,
   unknownProcedure: 39,

@@ -4,7 +4,7 @@ export const programs = { remote: 0x20008086, keepalive: 0x6b656570 } as const;
 export const frameTypes = { call: 0, reply: 1, event: 2 } as const;
 export const keepaliveProcedures = { ping: 1, pong: 2 } as const;
 
-export const headerBytes = 28;
+const headerBytes = 28;
 /** libvirt's own limit, which leaves out the length word. */
 export const maxFrameBytes = 32 * 2 ** 20 + 4;
 

@@ -15,7 +15,7 @@ import type { Cloud, Login, Reference, Scope, Tls } from "./cloud.ts";
 type Environment = Readonly<Record<string, string | undefined>>;
 
 /** The name under which OpenStack's own tools know the cloud of the `OS_*` variables. */
-export const environmentCloud = "envvars";
+const environmentCloud = "envvars";
 
 /** One cloud's settings, and how to tell its owner about one of them. */
 type Source = Readonly<{

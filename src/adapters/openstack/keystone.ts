@@ -1,13 +1,8 @@
 import { z } from "zod";
 import { quote } from "../../core/problems.ts";
 import type { Cloud, Login } from "./cloud.ts";
+import { timestamp } from "./time.ts";
 import { type Message, OpenStackError, type Reply } from "./transport.ts";
-
-/** Milliseconds since 1970. Some of OpenStack's times have no zone, and all of those are UTC. */
-export const timestamp = z
-  .string()
-  .transform((text) => Date.parse(/(Z|[+-]\d\d:?\d\d)$/.test(text) ? text : `${text}Z`))
-  .pipe(z.number());
 
 const endpoint = z.object({
   interface: z.string(),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { OpenStack } from "./client.ts";
-import { timestamp } from "./keystone.ts";
 import type { Query, Service } from "./service.ts";
+import { timestamp } from "./time.ts";
 
 /** Nova writes null or an empty string for what is not set. */
 const text = z

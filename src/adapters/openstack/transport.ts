@@ -1,7 +1,7 @@
 import { Agent as HttpAgent, request as httpRequest, type IncomingMessage } from "node:http";
 import { Agent as HttpsAgent, request as httpsRequest } from "node:https";
 import { text } from "node:stream/consumers";
-import { isObject } from "../../core/json.ts";
+import { isObject, parseOrUndefined } from "../../core/json.ts";
 import { messageOf } from "../../core/problems.ts";
 import type { Tls } from "./cloud.ts";
 
@@ -33,7 +33,7 @@ export class OpenStackError extends Error {
   }
 }
 
-export const describeCall = ({ method, url }: Message) => `${method} ${url.origin}${url.pathname}`;
+const describeCall = ({ method, url }: Message) => `${method} ${url.origin}${url.pathname}`;
 
 /** Nova, Keystone and Placement each wrap an error's words in their own way. */
 export function reasonIn(body: unknown): string | undefined {
@@ -99,13 +99,5 @@ export class Transport {
       const send = isSecure ? httpsRequest : httpRequest;
       send(url, options, resolve).on("error", reject).end(payload);
     });
-  }
-}
-
-function parseOrUndefined(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
   }
 }

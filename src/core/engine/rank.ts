@@ -26,7 +26,7 @@ export class Shortlist<Item> {
 }
 
 /** By score, then by the caller's weight, then as the hosts came. */
-export function rankOrder(scores: Float64Array, weights: Float64Array): Order {
+function rankOrder(scores: Float64Array, weights: Float64Array): Order {
   return (a, b) =>
     (scores[b] ?? 0) - (scores[a] ?? 0) || (weights[b] ?? 0) - (weights[a] ?? 0) || a - b;
 }

@@ -36,7 +36,6 @@ const status = z.object({
     })
     .optional(),
 });
-export type KnowledgeStatus = z.output<typeof status>;
 
 const schema = resourceSchema({ spec, status: status.optional() });
 export type Knowledge = z.output<typeof schema>;

@@ -45,7 +45,7 @@ export const step = z.object({
   scope: scope.optional(),
 });
 
-export const weigherStep = step.extend({ multiplier: z.number().min(-1e12).max(1e12).optional() });
+const weigherStep = step.extend({ multiplier: z.number().min(-1e12).max(1e12).optional() });
 export type StepSpec = z.output<typeof weigherStep>;
 
 const spec = z.object({

@@ -143,5 +143,5 @@ function summaryOf(campaign: Campaign): Line[] {
 function ms(text: string): number {
   const duration = parseDuration(text);
   if (duration) return duration;
-  throw new InvalidArgumentError("It must be a duration such as 90s or 1h.");
+  throw new InvalidArgumentError("Give a duration such as 90s or 1h.");
 }

@@ -2,7 +2,7 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../../core/duration.ts";
 import { deschedulingLabels } from "../../core/resources/descheduling.ts";
 import { countOf } from "../../core/text.ts";
-import { show } from "../../runtime/cli/command.ts";
+import { show, wholeNumber } from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { type Line, showProgress, styled, table } from "../../runtime/cli/terminal.ts";
 import {
@@ -36,7 +36,7 @@ export function rebalanceCommand(): Command {
     .option("--empty-hosts", "empty as many hosts as possible, in place of evening out load")
     .option("--zone <name>", "only this zone (default: each by itself)")
     .addOption(new Option("--min-gain <percent>", gain).argParser(share).conflicts("emptyHosts"))
-    .option("--max-moves <count>", "the most moves to plan (default: 1000)", count)
+    .option("--max-moves <count>", "the most moves to plan (default: 1000)", wholeNumber)
     .option("--cooldown <duration>", "spare VMs migrated this recently (default: 1h)", seconds)
     .option("--apply", "carry the moves out; the server needs --allow-moves")
     .addOption(new Option("--cancel", "start no more of the moves applied").conflicts(planning))
@@ -94,16 +94,11 @@ function summary({ lowestLoad, highestLoad, hostsInUse }: RebalanceAnswer["befor
 function share(text: string): number {
   const percent = Number(text.replace(/%$/, ""));
   if (percent >= 0.1 && percent <= 100) return percent / 100;
-  throw new InvalidArgumentError("It must be a percentage from 0.1 to 100.");
-}
-
-function count(text: string): number {
-  if (/^[1-9]\d*$/.test(text)) return Number(text);
-  throw new InvalidArgumentError("It must be a whole number above 0.");
+  throw new InvalidArgumentError("Give a percentage from 0.1 to 100.");
 }
 
 function seconds(text: string): number {
   const ms = text === "0" ? 0 : parseDuration(text);
   if (ms !== undefined) return ms / 1000;
-  throw new InvalidArgumentError("It must be a duration such as 30m or 24h, or 0.");
+  throw new InvalidArgumentError("Give a duration such as 30m or 24h, or 0.");
 }

@@ -1,3 +1,4 @@
+import { parseTime } from "../../../adapters/openstack/time.ts";
 import type { Features } from "../../../core/knowledge/features.ts";
 import { each, grouped, indexed, type Work } from "../../../core/work.ts";
 import type { Inputs } from "../../../runtime/inputs.ts";
@@ -10,9 +11,8 @@ type Bucket = Features["vm_host_residency_extractor"];
 /** Thirty bounds, from five seconds to a year. */
 const bounds = Array.from({ length: 30 }, (_, at) => 5 * (31_536_000 / 5) ** (at / 29));
 
-/** Nova leaves the zone off a migration's times, and means UTC. NaN if there is no time. */
-const secondsAt = (time: string | null | undefined) =>
-  Date.parse(/(Z|[+-]\d\d:\d\d)$/.test(time ?? "") ? `${time}` : `${time}Z`) / 1000;
+/** NaN if there is no time. */
+const secondsAt = (time: string | null | undefined) => parseTime(time ?? "") / 1000;
 
 /** One histogram for each flavor, and one for all. */
 class Histograms {

@@ -36,7 +36,6 @@ export function kvmHostOf(hypervisor: Hypervisor) {
     osLabel: labels({ os_version: status?.operatingSystem?.version || "unknown" }),
   };
 }
-export type KvmHost = ReturnType<typeof kvmHostOf>;
 
 export function slotOf({ spec, status }: Reservation) {
   const allocations = Object.values(spec.committedResourceReservation?.allocations ?? {});

@@ -3,7 +3,7 @@ import type { Vm } from "../vm.ts";
 import type { Manner } from "./appraisal.ts";
 
 /** In a server's metadata, any value but `false` keeps Berth from moving it. */
-export const doNotMoveKey = "berth:do-not-move";
+const doNotMoveKey = "berth:do-not-move";
 
 /** In Nova's words. Without a cloud, a VM is `ACTIVE` or `SHUTOFF`. */
 export type ServerState = Readonly<{
