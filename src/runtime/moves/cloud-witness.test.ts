@@ -43,6 +43,7 @@ test.each([
   ["do-not-move", { metadata: { "berth:do-not-move": "true" } }],
   ["passthrough", passthrough],
   ["passthrough", withSpecs({ "resources:VGPU": "1" })],
+  ["passthrough", withSpecs({ "resources:CUSTOM_PCI_10DE_20B5": "1" })],
   ["passthrough", withSpecs({ "hw:mem_encryption": "True" })],
   ["passthrough", { status: "SHUTOFF", ...withSpecs({ "accel:device_profile": "fpga" }) }],
 ])("blocks with %s: %j", async (code, server) => {

@@ -56,7 +56,8 @@ export function mobilityOf(vm: Vm, state: ServerState, allowCold: boolean): Mann
 function boundDevice({ pciDevices, resources, extraSpecs, imageProperties }: Vm) {
   const setting = (name: string) => extraSpecs[`hw:${name}`] ?? imageProperties[`hw_${name}`];
   if (pciDevices > 0 || extraSpecs["pci_passthrough:alias"]) return "a PCI device passed through";
-  if (resources.VGPU) return "a virtual GPU";
+  const device = Object.keys(resources).find((name) => /gpu|fpga|^(CUSTOM_)?PCI_/i.test(name));
+  if (device) return `a device (${device})`;
   if (setting("pmem")) return "persistent memory";
   if (setting("tpm_version")) return "a virtual TPM";
   return /^(true|yes|on|[ty1])$/i.test(setting("mem_encryption") ?? "") && "encrypted memory";
