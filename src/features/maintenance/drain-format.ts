@@ -3,7 +3,7 @@ import { blocker, plannedMove } from "../../core/planner/plan.ts";
 import { drainSpec } from "../../core/resources/node-maintenance.ts";
 
 export const drainPath = "/v1/drain";
-export const machinesPath = "/v1/machines";
+export const machinesPath = "/v1/drain/hosts";
 
 export const longestPreviewMs = 600_000;
 
