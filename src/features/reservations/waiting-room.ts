@@ -3,6 +3,10 @@ import type { Host } from "../../core/ledger/host.ts";
 
 type Look = Pick<Host, "free" | "facts" | "state">;
 
+/** For whatever no event tells of, such as a pipeline that was mended. */
+export const retryMs = 60_000;
+export const retrySoonMs = 5000;
+
 /** Trying again takes at most this share of the server's time. */
 const dutyShare = 0.1;
 const longestPauseMs = 60_000;
