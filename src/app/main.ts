@@ -38,7 +38,10 @@ for (const command of [
   applyCommand(),
   getCommand(),
   deleteCommand(),
-  validateCommand(async (plugins) => admission(Object.values(await loadDomains(plugins)))),
+  validateCommand(async (plugins) => {
+    const { faultsOfKpi } = await import("../features/kpis/standing.ts");
+    return admission(Object.values(await loadDomains(plugins)), faultsOfKpi);
+  }),
   crdsCommand(),
   placeCommand(),
   releaseCommand(),

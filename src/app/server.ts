@@ -5,6 +5,7 @@ import { settling } from "../adapters/store/store-views.ts";
 import type { VmTerms } from "../core/domains/vms/vm.ts";
 import { admission } from "../features/admission/admit.ts";
 import { vetting } from "../features/admission/vet.ts";
+import { faultsOfKpi } from "../features/kpis/standing.ts";
 import type { MoveCloud } from "../features/moves/cloud.ts";
 import { resourceRoutes } from "../features/resources/routes.ts";
 import { Cleanup } from "../runtime/cleanup.ts";
@@ -65,7 +66,7 @@ async function assemble(
   const authorize = accessControl(settings, tokens);
   const tls = readTls(settings);
   const domains = await loadDomains(settings.plugins);
-  const admit = admission(Object.values(domains));
+  const admit = admission(Object.values(domains), faultsOfKpi);
   const metrics = new Metrics(settings.metricsPrefix);
   const backend = await openBackend(settings, cleanup);
   const { mode, store, journal, namespace, ballotBox } = backend;

@@ -1,5 +1,14 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { cleanUp, eventually, onCleanUp, startBerth } from "../support/berth.ts";
+import {
+  cleanUp,
+  eventually,
+  onCleanUp,
+  berth as runBerth,
+  startBerth,
+  temporaryFolder,
+} from "../support/berth.ts";
 import { samplesIn, valuesOf } from "../support/metrics.ts";
 import { aNovaRequest } from "../support/nova.ts";
 import { OpenStackDouble } from "../support/openstack-double.ts";
@@ -105,4 +114,22 @@ test("Decisions, Reservations and Pipelines are counted by their true state", as
   expect(valuesOf(await scrape(), "cortex_pipeline_state", "pipeline", "state")).toHaveProperty([
     "steal ready",
   ]);
+});
+
+test("validate and apply warn of an unknown impl and of options that it does not take", async () => {
+  const items = [
+    aKpi("typo", "vm_fault_kpi"),
+    aKpi("odd", "vm_faults_kpi", { opts: { colour: "red" } }),
+    aKpi("fine", "kpi_state_kpi", { opts: { kpiSchedulingDomain: "nova" } }),
+  ];
+  const file = join(temporaryFolder(), "kpis.json");
+  writeFileSync(file, JSON.stringify({ apiVersion: "v1", kind: "List", items }));
+  const runs = [runBerth(["validate", "-f", file]), berth.cli(["apply", "--dry-run", "-f", file])];
+  for (const { code, stderr } of await Promise.all(runs)) {
+    expect([code, ...stderr.trim().split("\n")]).toEqual([
+      0,
+      expect.stringMatching(/kpi\/typo: spec.impl: .*did you mean "vm_faults_kpi"/),
+      expect.stringMatching(/kpi\/odd: spec.opts.*"colour"/),
+    ]);
+  }
 });

@@ -47,7 +47,10 @@ function asPipeline({ filters, weighers, detectors, ...rest }) {
 
 /** The filled-in step is called "text". Its params are beside the point here. */
 const steps = [{ name: "text", bind: () => ({ ok: true }) }];
-const admit = admission([{ name: "nova", filters: steps, weighers: steps, detectors: steps }]);
+const admit = admission(
+  [{ name: "nova", filters: steps, weighers: steps, detectors: steps }],
+  () => [],
+);
 
 describe.each(peers)("$file", ({ file, kind, spec }) => {
   const [version] = spec.versions;

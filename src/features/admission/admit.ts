@@ -10,6 +10,7 @@ import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Kind, type Resource, resource } from "../../core/resources/kind.ts";
 import { kinds } from "../../core/resources/kinds.ts";
 import { knowledgeKind } from "../../core/resources/knowledge.ts";
+import { type KpiSpec, kpiKind } from "../../core/resources/kpi.ts";
 import { maintenanceConfigKind } from "../../core/resources/maintenance-config.ts";
 import { nodeMaintenanceKind } from "../../core/resources/node-maintenance.ts";
 import { pipelineKind } from "../../core/resources/pipeline.ts";
@@ -26,8 +27,11 @@ const typed = z.object({ apiVersion: z.string(), kind: z.string() });
 
 const refusal = (...problems: Problem[]): Admission => ({ ok: false, problems, warnings: [] });
 
+/** Why a KPI would export nothing, whatever the data. */
+type KpiJudge = (spec: KpiSpec) => readonly Problem[];
+
 /** The one judge of resources, for the API and for `validate`. It keeps nothing between calls. */
-export function admission(domains: readonly Offering[]): Admit {
+export function admission(domains: readonly Offering[], faultsOfKpi: KpiJudge): Admit {
   return function admit(input): Admission {
     const document = withoutNulls(input);
     if (!isObject(document)) {
@@ -52,6 +56,7 @@ export function admission(domains: readonly Offering[]): Admit {
     if (kind === reservationKind) reviews.push(reviewReservation(document));
     if (kind === datasourceKind) reviews.push(reviewDatasource(document));
     if (kind === knowledgeKind) reviews.push(reviewKnowledge(document));
+    if (kind === kpiKind) reviews.push(reviewKpi(document, faultsOfKpi));
     if (kind === nodeMaintenanceKind) reviews.push(reviewMaintenance(document));
     if (kind === maintenanceConfigKind) reviews.push(reviewMaintenanceConfig(document));
     const problems = reviews.flatMap((review) => review.problems);
@@ -96,6 +101,12 @@ function reviewKnowledge(document: JsonObject): Review {
   const found = plan?.kind === "none" ? [...plan.problems] : [];
   const isOurs = spec?.extractor?.name === "metric_by_label";
   return isOurs ? { problems: found, warnings: [] } : { problems: [], warnings: found };
+}
+
+/** So may a KPI of an unknown impl, or with options that Berth does not know. */
+function reviewKpi(document: JsonObject, faultsOf: KpiJudge): Review {
+  const spec = kpiKind.schema.safeParse(document).data?.spec;
+  return { problems: [], warnings: spec ? [...faultsOf(spec)] : [] };
 }
 
 function asStored(kind: Kind, object: Resource): Resource {

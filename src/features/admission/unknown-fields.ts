@@ -24,10 +24,12 @@ export function unknownFields(schema: z.core.$ZodType, value: unknown): UnknownF
       for (const [at, item] of value.entries()) descend(schema.element, item, at);
     } else if (schema instanceof z.ZodObject && isObject(value)) {
       const shape: z.ZodRawShape = schema.shape;
+      // Such an object names no fields, since they are for another reader to judge.
+      const isOpen = Object.keys(shape).length === 0 && schema.def.catchall !== undefined;
       for (const key in value) {
         const field = own(shape, key);
         if (field) descend(field, value[key], key);
-        else found.push({ path: [...path, key], meant: meantBy(key, shape, value) });
+        else if (!isOpen) found.push({ path: [...path, key], meant: meantBy(key, shape, value) });
       }
     } else if (schema instanceof z.ZodRecord && isObject(value)) {
       for (const key in value) descend(schema.valueType, value[key], key);

@@ -1,5 +1,5 @@
 import { describeStaleness } from "../../core/knowledge/knowledge-base.ts";
-import { describeProblem, unknownName } from "../../core/problems.ts";
+import { describeProblem, type Problem, problemAt, unknownName } from "../../core/problems.ts";
 import type { Condition } from "../../core/resources/fields.ts";
 import type { KpiSpec } from "../../core/resources/kpi.ts";
 import type { Work } from "../../core/work.ts";
@@ -19,6 +19,15 @@ export type Standing = Readonly<{
   task?: Task;
 }>;
 
+const unknownImpl = ({ impl }: KpiSpec) => unknownName("impl", impl, impls.keys());
+
+/** What the spec alone shows to be wrong. */
+export function faultsOfKpi(spec: KpiSpec): readonly Problem[] {
+  const survey = impls.get(spec.impl)?.bind(spec.opts);
+  if (!survey) return [problemAt(["spec", "impl"], unknownImpl(spec))];
+  return survey.ok ? [] : survey.problems;
+}
+
 export function standingOf(spec: KpiSpec, stock: KpiStock, now: number): Standing {
   const lacks = dependencyLacks(spec, stock);
   const unready = lacks.filter((it) => it !== undefined);
@@ -29,7 +38,7 @@ export function standingOf(spec: KpiSpec, stock: KpiStock, now: number): Standin
   });
 
   const survey = impls.get(spec.impl)?.bind(spec.opts);
-  if (!survey) return not("UnsupportedImpl", unknownName("impl", spec.impl, impls.keys()));
+  if (!survey) return not("UnsupportedImpl", unknownImpl(spec));
   if (!survey.ok) return not("InvalidOptions", survey.problems.map(describeProblem).join("; "));
   if (unready.length > 0) return not("UnreadyDependencies", [...new Set(unready)].join("; "));
   const inputs = new KpiInputs(spec, stock);
