@@ -5,7 +5,7 @@ import { vmDomain } from "../../core/domains/vms/domain.ts";
 import { describeProblem } from "../../core/problems.ts";
 import { admission } from "./admit.ts";
 
-const admit = admission([vmDomain]);
+const admit = admission([vmDomain], () => []);
 const matching = (patterns) => patterns.map((pattern) => expect.stringMatching(pattern));
 const host = (fields) => aHypervisor("a", fields);
 const pipeline = (spec) => aPipeline("p", spec);
@@ -80,6 +80,21 @@ test.each([
 
 test.each([
   ["a plain reservation", aReservation("r"), []],
+  [
+    "a reservation for nobody",
+    aReservation("r", { project: "" }),
+    [/projectID: is not set, so no project can use/],
+  ],
+  [
+    "a reservation of another domain",
+    aReservation("r", { spec: { schedulingDomain: "cinder" } }),
+    [/^spec.schedulingDomain: .*holds nothing/],
+  ],
+  [
+    "a slot in Nova's words",
+    aReservation("r", { spec: { resources: { vcpus: 2, ram: "4Gi", disk: "20Gi" } } }),
+    [/^spec.resources: has no cpu and no memory/, /^spec.resources.disk: .*no disk/],
+  ],
   ["a peer's field", host({ spec: { lifecycleEnabled: true } }), []],
   ["an empty field", host({ spec: null }), []],
   ["a field of no use", pipeline({ colour: "red" }), [/^spec.colour: .*no effect/]],
