@@ -91,6 +91,8 @@ test.concurrent.each([
   ["get hv -o xml", 2, "table, json, yaml"],
   ["get hv missing", 1, '"missing" not found'],
   ["delete hv", 2, "name the Hypervisor"],
+  ["delete hv -l ,", 2, "selector"],
+  ["delete hv -l no=such", 1, "no hypervisors with these labels"],
   ["delete hv missing", 1, '"missing" not found'],
   ["release nobody", 1, "has no open claim"],
   ["explain nobody", 1, "the journal has no decision"],

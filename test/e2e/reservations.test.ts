@@ -183,6 +183,20 @@ test("berth reserve keeps nothing of what does not all fit, unless told to", asy
   expect((await berth.get(reservations)).items).toHaveLength(3);
 });
 
+test("berth reserve counts in days, and its slots are released together by their label", async () => {
+  await reserve("--name kept --cpu 1 --memory 1Gi");
+  const made = await reserve(
+    "--name web --cpu 1 --memory 1Gi --count 2 --start 2100-01-01T00:00:00Z --for 7d12h -o json",
+  );
+  expect(JSON.parse(made.stdout).items[0].spec.endTime).toBe("2100-01-08T12:00:00Z");
+  await berth.cli(["delete", "reservations", "-l", "berth/reservation=web"]);
+  expect((await berth.get(reservations)).items.map((it) => it.metadata.name)).toEqual(["kept"]);
+});
+
+test("berth reserve says why it does not know a flavor's size", async () => {
+  expect((await reserve("--flavor m1")).stdout).toMatch(/flavor m1 is unknown: .*no --cloud/);
+});
+
 test("berth reserve names the flag that is wrong", async () => {
   const rows = [
     ["--cpu 1", 2, "give --cpu and --memory"],

@@ -55,7 +55,11 @@ export function nextStep(
     outcome: { reason, message, unplaced: size },
   });
   if (!Object.values(size).some(Boolean)) {
-    return fail("MissingResources", "it has no spec.resources, and names no flavor that Nova has");
+    const flavor = spec.committedResourceReservation?.resourceName;
+    const message = flavor
+      ? `the size of the flavor ${flavor} is unknown: Nova lacks it, or the server has no --cloud; give cpu and memory`
+      : "it has no size: give cpu and memory, or a flavor";
+    return fail("MissingResources", message);
   }
   const unsupported = whyUnsupported(spec.berth?.extraSpecs ?? {});
   if (unsupported) return fail("UnsupportedHypervisorType", unsupported);

@@ -60,7 +60,7 @@ export function reserveCommand(): Command {
     )
     .option("--start <time>", "such as 2030-01-31T12:00:00Z (default: now)")
     .option("--end <time>", "(default: never)")
-    .option("--for <duration>", "in place of --end, such as 48h")
+    .option("--for <duration>", "in place of --end, such as 48h or 30d")
     .option("--name <name>", "with --count, followed by -0, -1 and so on")
     .option("--pipeline <name>", "chooses the hosts")
     .option("--keep", "let what does not fit wait for room")
@@ -128,9 +128,10 @@ function objectsFor(options: Options, now: number): Resource[] {
 function endOf({ start, end, for: duration }: Options, now: number): string | undefined {
   if (duration === undefined) return end;
   if (end) throw new UsageError("give --end or --for, not both");
-  const ms = parseDuration(duration);
+  // Go's durations, which resources use, end at hours. Room is reserved for days.
+  const ms = parseDuration(duration.replace(/^(\d+)d/, (_, days) => `${Number(days) * 24}h`));
   if (!ms || ms > 1e13)
-    throw new UsageError(`--for must be a duration such as 90m or 48h, not "${duration}"`);
+    throw new UsageError(`--for must be a duration such as 90m, 48h or 30d, not "${duration}"`);
   return timestampOf((Date.parse(start ?? "") || now) + ms);
 }
 

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
 import { notFound } from "../../adapters/store/api-error.ts";
-import { pagesOf, type Ref } from "../../adapters/store/store.ts";
+import { pagesOf, type Ref, refOf } from "../../adapters/store/store.ts";
 import { messageOf, unknownName } from "../../core/problems.ts";
 import type { Kind, Resource } from "../../core/resources/kind.ts";
 import { kindCalled, kinds } from "../../core/resources/kinds.ts";
@@ -88,11 +88,22 @@ export function deleteCommand(): Command {
     .argument("<kind>", kindNames.join(", "))
     .argument("[name...]")
     .option("-n, --namespace <name>", "for kinds that have one")
+    .option("-l, --selector <labels>", "in place of names, all objects with these labels")
     .action(async (word: string, names: string[], options: Options) => {
       const { kind, refs } = targetOf(word, names, options);
-      if (refs.length === 0) throw new UsageError(`name the ${kind.kind} to delete`);
+      const isSelected = selectorOf(options, refs);
+      // A selector with no term in it would match every object.
+      if (refs.length === 0 && !/\w/.test(options.selector ?? ""))
+        throw new UsageError(`name the ${kind.kind} to delete, or give --selector`);
       const store = new RemoteStore(connect(options));
       for (const ref of refs) if (!(await store.get(ref))) throw notFound(ref);
+      if (refs.length === 0) {
+        const namespace = kind.namespaced ? (options.namespace ?? "default") : undefined;
+        for await (const page of pagesOf(store, kind, { namespace })) {
+          refs.push(...page.items.filter(isSelected).map((it) => refOf(kind, it)));
+        }
+      }
+      if (refs.length === 0) throw new Error(`there are no ${kind.plural} with these labels`);
       const items: { kind: string; name: string; waitsFor: string[] }[] = [];
       for (const ref of refs) {
         await store.delete(ref);
