@@ -11,6 +11,7 @@ metadata:
 spec:
   overcommit: { cpu: 4 } # 32 threads take 128 vCPUs
 status:
+  domainCapabilities: { hypervisorType: kvm } # meets a flavor that asks for QEMU
   capacity: { cpu: 32, memory: 256Gi }
   allocation: { cpu: 16, memory: 96Gi }
   # A VM with NUMA cells needs one host cell for each. Other VMs are judged on the totals.
@@ -36,6 +37,7 @@ metadata:
 spec:
   overcommit: { cpu: 4 }
 status:
+  domainCapabilities: { hypervisorType: kvm }
   capacity: { cpu: 32, memory: 256Gi }
   cells:
     - cellID: 0
@@ -55,6 +57,7 @@ metadata:
 spec:
   customTraits: [CUSTOM_FAST_DISK]
 status:
+  domainCapabilities: { hypervisorType: kvm }
   capacity: { cpu: 16, pcpu: 48, memory: 512Gi, hugepages-1Gi: 384Gi }
   cells:
     - cellID: 0
@@ -73,4 +76,5 @@ spec:
   maintenance: manual
   maintenanceReason: a fan is being replaced
 status:
+  domainCapabilities: { hypervisorType: kvm }
   capacity: { cpu: 32, memory: 256Gi, example.com/gpu: 4 } # any name counts as a resource
