@@ -54,7 +54,7 @@ export function vmRoutes(
       async handle({ params: { id = "" } }) {
         const claim = await scheduler.release(id);
         if (claim) return { json: { id, host: claim.host } };
-        const why = "it was a dry run, or the claim has ended already";
+        const why = "it was a dry run, or the claim has ended already, or it is not a VM";
         throw new ApiError("NotFound", `${quote(id)} has no open claim: ${why}`);
       },
     },
