@@ -1,4 +1,5 @@
 import { own } from "../json.ts";
+import { heldRemark } from "../ledger/shortfall.ts";
 import {
   describeVerdict,
   type Facts,
@@ -102,7 +103,8 @@ export function findingsOf<T extends Terms>(rules: readonly Rule<T>[], host: Hos
     const verdict = verdictOf(rule, host);
     if (verdict.kind === "pass") continue;
     const finding = toFinding(rule, verdict);
-    if (!findings.has(finding.text)) findings.set(finding.text, finding);
+    const text = finding.text + heldRemark(host, finding.code, finding.facts);
+    if (!findings.has(text)) findings.set(text, { ...finding, text });
   }
   return [...findings.values()];
 }

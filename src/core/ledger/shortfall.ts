@@ -1,4 +1,6 @@
-import { never, notNow, type Reasons, type Rejection } from "./verdict.ts";
+import { amountOf, formatAmount } from "./amounts.ts";
+import type { Room } from "./host.ts";
+import { type Facts, never, notNow, type Reasons, type Rejection } from "./verdict.ts";
 
 export const shortfallReasons: Reasons = {
   "no-room": "{resource} is short by {short}: needs {need}, {free} free",
@@ -27,6 +29,14 @@ export function shortfall(
   return cell === undefined
     ? notNow("no-room", { resource, need, free, short }, gap)
     : notNow("no-room-on-cell", { resource, need, free, short, cell }, gap);
+}
+
+/** Says where the room is, if a host that looks empty is short of it. */
+export function heldRemark({ held }: Room, code: string, facts: Facts): string {
+  const resource = String(facts.resource);
+  const amount = code === "no-room" ? amountOf(held, resource) : 0;
+  if (amount <= 0) return "";
+  return `; ${formatAmount(resource, amount)} is held by claims, reservations or moves`;
 }
 
 /** Of two reasons that both hold, the one to report: a lasting one, else the first. */

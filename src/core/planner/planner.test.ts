@@ -100,6 +100,8 @@ describe("a plan that is held", () => {
     const { place, ledger } = await held();
     const other = { resources: size(3), pipeline: "bare", dryRun: true };
     expect(place(other).hosts).toEqual([]);
+    const { findings } = place(other).explanation.misses.find((it) => it.host === "b");
+    expect(findings[0].text).toContain("2Gi free; 6Gi is held by claims, reservations or moves");
     ledger.reopen("a");
     expect(place(other).hosts).toEqual(["a"]);
     cancelMoves(ledger, "test");

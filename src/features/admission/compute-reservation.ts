@@ -15,21 +15,25 @@ const computeReservation = z.object({
     labels: stringMap.optional(),
     annotations: stringMap.optional(),
   }),
-  spec: z.discriminatedUnion("kind", [
-    z.object({
-      kind: z.literal("instance"),
-      ...owner,
-      instance: z.object({
-        ...{ flavor: z.string(), memory: quantity, vCPUs: quantity, disk },
-        extraSpecs: stringMap.default({}),
+  spec: z.discriminatedUnion(
+    "kind",
+    [
+      z.object({
+        kind: z.literal("instance"),
+        ...owner,
+        instance: z.object({
+          ...{ flavor: z.string(), memory: quantity, vCPUs: quantity, disk },
+          extraSpecs: stringMap.default({}),
+        }),
       }),
-    }),
-    z.object({
-      kind: z.literal("bare"),
-      ...owner,
-      bareResource: z.object({ cpu: quantity.optional(), memory: quantity.optional(), disk }),
-    }),
-  ]),
+      z.object({
+        kind: z.literal("bare"),
+        ...owner,
+        bareResource: z.object({ cpu: quantity.optional(), memory: quantity.optional(), disk }),
+      }),
+    ],
+    { error: 'must be "instance" or "bare"' },
+  ),
   status: z.object({ phase: z.string().optional(), host: z.string().optional() }).optional(),
 });
 

@@ -8,7 +8,7 @@ import type { Write } from "./sync-plan.ts";
 
 export class PrunedField extends Error {
   constructor() {
-    super("the installed Reservation CRD drops spec.berth; run: berth crds | kubectl apply -f -");
+    super("the installed Reservation CRD drops spec.berth; install the one from `berth crds`");
   }
 }
 
