@@ -24,7 +24,8 @@ beforeAll(async () => {
 afterAll(cleanUp);
 
 const boot = async (more = {}) => ids.push((await cloud.boot(small, more)).id);
-const problem = async () => (await berth.get("/v1/status")).data.at(-1).problem;
+const problem = async () =>
+  (await berth.get("/v1/status")).data.find(({ kind }) => kind === "OpenStack").problem;
 
 async function described() {
   const { items } = await berth.get(hypervisors);
