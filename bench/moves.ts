@@ -47,7 +47,7 @@ export async function moves() {
     },
   ]);
 
-  async function placingDuring(name: string, work: () => Promise<string | number>) {
+  async function placingDuring(name: string, work: () => Promise<Buffer | undefined>) {
     const calls: Promise<number>[] = [];
     const start = performance.now();
     let isDone = false;
@@ -58,19 +58,22 @@ export async function moves() {
       calls.push(place({ cpu: 2, memory: "4Gi" }, false).then(() => performance.now() - dueAt));
     }
     const latenciesMs = await Promise.all(calls);
+    // Parsed only now, as that would keep this client from its placements.
+    const plan = await result;
     return {
       Meanwhile: name,
-      Moves: await result,
+      Moves: plan ? JSON.parse(`${plan}`).moves.length : "",
       Seconds: (performance.now() - start) / 1000,
       "p50, ms": percentile(latenciesMs, 0.5),
       "p99, ms": percentile(latenciesMs, 0.99),
       "Longest, ms": percentile(latenciesMs, 1),
     };
   }
-  const rebalance = (wish: object) => async () => (await post("/v1/rebalance", wish)).moves.length;
+  const rebalance = (wish: object) => () =>
+    send("POST", `${berth.url}/v1/rebalance`, JSON.stringify(wish));
   await repeated(200, 1, () => place({ cpu: 2, memory: "4Gi" }, false));
   printTable(`Placing ${1000 / arrivalGapMs} VMs a second on that fleet (goal: p99 under 50 ms)`, [
-    await placingDuring("nothing", () => sleep(10_000, "")),
+    await placingDuring("nothing", () => sleep(10_000, undefined)),
     await placingDuring("evening out the whole fleet", rebalance({ maxMoves: 100_000 })),
     await placingDuring("emptying hosts", rebalance({ goal: "empty" })),
   ]);

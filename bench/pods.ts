@@ -5,9 +5,10 @@ import { startCluster } from "../test/lab/support/cluster.ts";
 import { startKubeScheduler } from "../test/lab/support/control-plane.ts";
 import { cleanUp, startBerth } from "../test/support/berth.ts";
 import { aNode, aPod } from "../test/support/pods.ts";
-import { type Process, printTable, repeated } from "./measure.ts";
+import { median, type Process, printTable, repeated } from "./measure.ts";
 
 type Cluster = Awaited<ReturnType<typeof startCluster>>;
+type Result = Awaited<ReturnType<typeof race>>;
 type Scene = Readonly<{ title: string; nodes: number; pods: number; withRules?: boolean }>;
 
 const zoneLabel = "topology.kubernetes.io/zone";
@@ -119,11 +120,26 @@ function ceiling(scene: Scene) {
   });
 }
 
-async function compare(scenes: readonly Scene[], title: string) {
+/** The median of each figure, over rounds in which the two take turns. */
+async function duel(scene: Scene, rounds: number) {
+  const runs = { kube: [] as Result[], berth: [] as Result[] };
+  while (runs.berth.length < rounds) {
+    runs.kube.push(await race(scene, schedulers.kube));
+    runs.berth.push(await race(scene, schedulers.berth));
+  }
+  const typical = (all: Result[]): Result => ({
+    perSecond: median(all.map((it) => it.perSecond)),
+    events: median(all.map((it) => it.events)),
+    startUpMs: median(all.map((it) => it.startUpMs)),
+    cpuMs: median(all.map((it) => it.cpuMs)),
+  });
+  return { kube: typical(runs.kube), berth: typical(runs.berth) };
+}
+
+async function compare(scenes: readonly Scene[], rounds: number, title: string) {
   const rows = [];
   for (const scene of scenes) {
-    const kube = await race(scene, schedulers.kube);
-    const berth = await race(scene, schedulers.berth);
+    const { kube, berth } = await duel(scene, rounds);
     for (const [name, it] of Object.entries({ "kube-scheduler": kube, Berth: berth })) {
       rows.push({
         Run: scene.title,
@@ -142,7 +158,7 @@ async function compare(scenes: readonly Scene[], title: string) {
 
 export async function pods() {
   const scene = { title: "1,000 nodes, 3,000 pods", nodes: 1000, pods: 3000 };
-  await compare([scene], "Pods (goal: half of kube-scheduler's CPU, and twice its rate)");
+  await compare([scene], 3, "Pods (goal: half of kube-scheduler's CPU, and twice its rate)");
   const limit = Math.round(await ceiling(scene));
   console.log(`\nThe API server's ceiling, with no decision and no Event: ${limit} binds a second`);
 }
@@ -152,5 +168,5 @@ export async function harderPods() {
     { title: "5,000 nodes, 1,500 pods", nodes: 5000, pods: 1500 },
     { title: "Anti-affinity and spread", nodes: 1000, pods: 3000, withRules: true },
   ];
-  await compare(scenes, "Pods on more nodes, and with rules about each other");
+  await compare(scenes, 1, "Pods on more nodes, and with rules about each other");
 }

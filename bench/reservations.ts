@@ -3,6 +3,10 @@ import { extraSpecs, novaBodies } from "./fleet.ts";
 import { cpuMsPerCall, median, printTable, repeated, send, usageOf } from "./measure.ts";
 import { startLoaded } from "./servers.ts";
 
+const readOnly = {
+  ...{ read_only: true, skip_history: true },
+  ...{ skip_inflight: true, skip_committed_resource_tracking: true },
+};
 const hostCount = 1000;
 const slotsPerProject = 20;
 const [rounds, callsPerRound] = [7, 150];
@@ -59,14 +63,18 @@ export async function reservations() {
 
   const nextBody = novaBodies(hostCount);
   let serial = 0;
-  const callers = {
-    "A project with none": () => "no-project",
-    "The owners, in turn": () => `project-${serial++ % (10_000 / slotsPerProject)}`,
-  };
+  const owner = () => `project-${serial++ % (10_000 / slotsPerProject)}`;
+  const callers = [
+    { caller: "A project with none", project: () => "no-project", options: {} },
+    { caller: "The owners, read-only", project: owner, options: readOnly },
+    { caller: "The owners, each taking a slot", project: owner, options: {} },
+  ];
   const rows = [];
-  for (const [caller, project] of Object.entries(callers)) {
+  for (const { caller, project, options } of callers) {
     const callOf = (server: Server) => async () => {
-      const body = `${nextBody()}`.replace('"project_id":"project"', `"project_id":"${project()}"`);
+      const body = `${nextBody()}`
+        .replace('"project_id":"project"', `"project_id":"${project()}"`)
+        .replace(/}$/, `,"options":${JSON.stringify(options)}}`);
       const answer = await send("POST", `${server.url}/scheduler/nova/external`, body);
       if (JSON.parse(`${answer}`).hosts.length === 0) throw new Error("a VM was refused");
     };

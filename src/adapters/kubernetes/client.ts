@@ -4,7 +4,7 @@ import {
   request as httpRequest,
   type IncomingMessage,
 } from "node:http";
-import { type AgentOptions, Agent as HttpsAgent, request as httpsRequest } from "node:https";
+import { type AgentOptions, request as httpsRequest } from "node:https";
 import { setTimeout as sleep } from "node:timers/promises";
 import { urlToHttpOptions } from "node:url";
 import { z } from "zod";
@@ -13,6 +13,7 @@ import { messageOf } from "../../core/problems.ts";
 import { ApiError } from "../store/api-error.ts";
 import type { Credential, Credentials } from "./credentials.ts";
 import { Deadline } from "./deadline.ts";
+import { TlsPool } from "./tls-pool.ts";
 
 /** A Kubernetes API server, or a Berth server, which speaks the same way. */
 export type Endpoint = Readonly<{
@@ -98,7 +99,7 @@ export class ApiClient {
     this.#origin = urlToHttpOptions(new URL(this.url));
     this.#timeoutMs = endpoint.timeoutMs ?? defaultTimeoutMs;
     const options = { keepAlive: true, ...endpoint.tls };
-    this.#agent = this.url.startsWith("https:") ? new HttpsAgent(options) : new HttpAgent(options);
+    this.#agent = this.url.startsWith("https:") ? new TlsPool(options) : new HttpAgent(options);
   }
 
   async json(call: Call): Promise<unknown> {

@@ -14,6 +14,8 @@ export class Roster<Facts> {
     const copy = new Roster<Facts>();
     copy.#hosts = [...hosts];
     copy.#indexes = new Map(indexes);
+    // A fork does not live long enough to repay gathering.
+    copy.#scattered = Number.NEGATIVE_INFINITY;
     return copy;
   }
 

@@ -1,10 +1,9 @@
 import type { Terms } from "../engine/step.ts";
 import type { Amounts } from "../ledger/amounts.ts";
 import type { Fleet } from "../ledger/fleet.ts";
-import type { HostReport } from "../ledger/host.ts";
 import type { Workload } from "../ledger/workload.ts";
 import type { Itinerary } from "./itinerary.ts";
-import { loadOf } from "./load.ts";
+import { type Gauge, gaugesOf, Ladder, loadWith, weightOf } from "./load.ts";
 import type { Breathe } from "./plan.ts";
 import { trial } from "./trial.ts";
 
@@ -15,8 +14,7 @@ export type Limits = Readonly<{
   breathe: Breathe;
 }>;
 
-type Rung = Readonly<{ report: HostReport<unknown>; load: number }>;
-type Prospect = Readonly<{ target: string; peak: number }>;
+type Prospect = Readonly<{ target: Gauge; peak: number }>;
 
 /** Most workloads may go to one of the emptiest hosts, and only the others pay for a full search. */
 const firstLook = 16;
@@ -33,84 +31,78 @@ export async function evenOut<T extends Terms>(
   limits: Limits,
 ): Promise<void> {
   const { ledger } = itinerary.board;
-  const rungsOf = (...names: readonly string[]) =>
-    names
-      .flatMap((name) => ledger.reportOf(name) ?? [])
-      .map((report) => ({ report, load: loadOf(report) }));
-  const ladder = hosts.flatMap((name) => rungsOf(name)).sort((a, b) => a.load - b.load);
+  const ladder = new Ladder(await gaugesOf(ledger, hosts, limits.breathe));
   for (let hasMoved = true; hasMoved; ) {
     hasMoved = false;
-    const untried = [...ladder];
-    for (let source = untried.pop(); source; source = untried.pop()) {
+    const untried = new Ladder(ladder.gauges);
+    for (let source = untried.gauges.pop(); source; source = untried.gauges.pop()) {
       if (itinerary.length >= limits.maxMoves) return;
-      const target = await relieve(itinerary, source, ladder, limits);
+      const target = await relieve(itinerary, source, ladder.gauges, limits);
       if (target === undefined) continue;
       hasMoved = true;
-      for (const rung of rungsOf(source.report.name, target)) {
-        for (const rungs of [ladder, untried]) reseat(rungs, rung);
+      for (const old of [source, target]) {
+        for (const fresh of await gaugesOf(ledger, [old.host], limits.breathe)) {
+          ladder.replace(old, fresh);
+          untried.replace(old, fresh);
+        }
       }
     }
   }
 }
 
-function reseat(rungs: Rung[], rung: Rung): void {
-  const old = rungs.findIndex(({ report }) => report.name === rung.report.name);
-  if (old >= 0) rungs.splice(old, 1);
-  rungs.splice(rungs.findLastIndex(({ load }) => load <= rung.load) + 1, 0, rung);
-}
-
 /** Makes the best move off one host, and returns its target. */
 async function relieve<T extends Terms>(
   itinerary: Itinerary<T>,
-  { report, load }: Rung,
-  ladder: readonly Rung[],
+  source: Gauge,
+  ladder: readonly Gauge[],
   { minGain, breathe }: Limits,
-): Promise<string | undefined> {
-  const ceiling = load - minGain + rounding;
+): Promise<Gauge | undefined> {
+  const ceiling = source.load - minGain + rounding;
   const bySize = new Map<Amounts, Prospect[]>();
   const options: Readonly<{ id: string; size: Amounts; first: Prospect[] }>[] = [];
-  for (const [id, size] of report.workloads) {
+  for (const [id, size] of itinerary.board.ledger.reportOf(source.host)?.workloads ?? []) {
     if (!size) continue;
     await breathe();
-    const first = bySize.get(size) ?? prospects(report, size, ladder, ceiling, firstLook);
+    const first = bySize.get(size) ?? prospects(source, size, ladder, ceiling, firstLook);
     bySize.set(size, first);
     if (first.length > 0) options.push({ id, size, first });
   }
   options.sort((a, b) => (a.first[0]?.peak ?? 0) - (b.first[0]?.peak ?? 0));
 
   for (const { id, size, first } of options) {
-    const item = await itinerary.itemOn(report.name, id);
+    const item = await itinerary.itemOn(source.host, id);
     if (!item) continue;
     const bestOf = (all: readonly Prospect[]) => {
-      const names = all.map(({ target }) => target);
+      const names = all.map(({ target }) => target.host);
       const { hosts, hearing } = trial(itinerary.board, item, names.length, names);
       const accepted = new Set(hosts);
-      const suits = keepsSoftRule(item.workload, report.name, hearing.fleet);
-      return names.find((name) => accepted.has(name) && suits(name));
+      const suits = keepsSoftRule(item.workload, source.host, hearing.fleet);
+      return all.find(({ target: { host } }) => accepted.has(host) && suits(host))?.target;
     };
     await breathe();
-    const everyOne = () => prospects(report, size, ladder, ceiling, ladder.length);
+    const everyOne = () => prospects(source, size, ladder, ceiling, ladder.length);
     const target = bestOf(first) ?? (first.length < firstLook ? undefined : bestOf(everyOne()));
-    if (target !== undefined && itinerary.send(item, target)) return target;
+    if (target && itinerary.send(item, target.host)) return target;
   }
   return undefined;
 }
 
 /** The emptiest hosts with which both ends stay under the ceiling, the lowest peak first. */
 function prospects(
-  source: HostReport<unknown>,
+  source: Gauge,
   size: Amounts,
-  ladder: readonly Rung[],
+  ladder: readonly Gauge[],
   ceiling: number,
   count: number,
 ): Prospect[] {
   const found: Prospect[] = [];
-  const relieved = loadOf(source, size, -1);
+  const weight = weightOf(size);
+  const relieved = loadWith(source, weight, -1);
   if (relieved > ceiling) return found;
-  for (const { report, load } of ladder) {
-    if (load > ceiling || found.length === count) break;
-    const peak = Math.max(relieved, loadOf(report, size));
-    if (peak <= ceiling) found.push({ target: report.name, peak });
+  for (const target of ladder) {
+    if (target.load > ceiling || found.length === count) break;
+    const peak = Math.max(relieved, loadWith(target, weight, 1));
+    if (peak <= ceiling) found.push({ target, peak });
   }
   return found.sort((a, b) => a.peak - b.peak);
 }

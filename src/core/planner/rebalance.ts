@@ -4,8 +4,8 @@ import { MultiMap } from "../multimap.ts";
 import { emptyHosts } from "./empty-hosts.ts";
 import { evenOut, type Limits } from "./even-out.ts";
 import { type Describe, Itinerary } from "./itinerary.ts";
-import { loadOf } from "./load.ts";
-import type { Board, Step } from "./plan.ts";
+import { gaugesOf } from "./load.ts";
+import type { Board, Breathe, Step } from "./plan.ts";
 
 export type RebalanceOptions<T extends Terms> = Limits &
   Readonly<{ goal: "even" | "empty"; zone?: string | undefined; describe: Describe<T> }>;
@@ -41,17 +41,16 @@ export async function planRebalance<T extends Terms>(
   return {
     steps: await itinerary.steps(breathe),
     isCut: itinerary.length >= maxMoves,
-    before: balanceOf(fork.ledger, names),
-    after: balanceOf(itinerary.board.ledger, names),
+    before: await balanceOf(fork.ledger, names, breathe),
+    after: await balanceOf(itinerary.board.ledger, names, breathe),
   };
 }
 
-function balanceOf(ledger: Ledger<unknown>, hosts: readonly string[]): Balance {
-  const reports = hosts.flatMap((name) => ledger.reportOf(name) ?? []);
-  const loads = reports.map((report) => loadOf(report));
+async function balanceOf(ledger: Ledger<unknown>, hosts: readonly string[], breathe: Breathe) {
+  const loads = (await gaugesOf(ledger, hosts, breathe)).map(({ load }) => load);
   return {
     highestLoad: loads.reduce((a, b) => Math.max(a, b), 0),
     lowestLoad: loads.reduce((a, b) => Math.min(a, b), loads[0] ?? 0),
-    hostsInUse: reports.filter((report) => report.workloads.size > 0).length,
+    hostsInUse: hosts.filter((name) => ledger.reportOf(name)?.workloads.size).length,
   };
 }

@@ -71,8 +71,14 @@ export function prometheusReader(source: PrometheusSource, logins: Logins, turns
 
   async function fetch(ssoRef: SecretRef | undefined, signal: AbortSignal) {
     const server = await logins.prometheusFor(source.secretRef, ssoRef);
-    const ask: Ask = (range, onSeries) =>
-      turns.take(() => queryRange(server, range, onSeries, { signal }));
+    let seriesCount = 0;
+    const ask: Ask = (range, onSeries) => {
+      const counting: typeof onSeries = (...series) => {
+        if (++seriesCount === manySeries) collectSooner();
+        return onSeries(...series);
+      };
+      return turns.take(() => queryRange(server, range, counting, { signal }));
+    };
     return history.fetch(ask, Date.now());
   }
 
@@ -82,7 +88,6 @@ export function prometheusReader(source: PrometheusSource, logins: Logins, turns
     );
     const { hasExpired } = history;
     const rows = await paced(history.rows());
-    if (rows.length >= manySeries) collectSooner();
     if ("cause" in fetched) return { ...fetched, remaining: hasExpired ? rows : undefined };
     let newest = 0;
     await paced(
