@@ -33,9 +33,9 @@ export class Database {
 
   /** Apart from the constructor, so that a file of a newer format is refused untouched. */
   startWriting(): void {
-    this.exec(
-      "pragma journal_mode = wal; pragma synchronous = normal; pragma wal_autocheckpoint = 4000",
-    );
+    this.exec("pragma journal_mode = wal; pragma synchronous = normal");
+    // Every placement waits while a checkpoint runs, so each is kept short.
+    this.exec("pragma wal_autocheckpoint = 1000");
     this.exec(`pragma cache_size = -${16 * 1024}`);
     this.exec(`pragma journal_size_limit = ${64 * 2 ** 20}`);
   }
