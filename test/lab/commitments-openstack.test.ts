@@ -142,6 +142,6 @@ test("berth reserve takes a flavor's size from Nova", async () => {
   );
   expect(await reserve("none")).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/no flavor that Nova has/),
+    stdout: expect.stringMatching(/flavor none is unknown: Nova lacks it/),
   });
 });

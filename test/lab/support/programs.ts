@@ -1,3 +1,4 @@
+import { randomInt } from "node:crypto";
 import { once } from "node:events";
 import {
   appendFileSync,
@@ -7,7 +8,7 @@ import {
   rmSync,
   writeFileSync,
 } from "node:fs";
-import { type AddressInfo, createServer } from "node:net";
+import { createServer } from "node:net";
 import { join, resolve } from "node:path";
 import { eventually, root, run } from "../../support/berth.ts";
 
@@ -94,11 +95,22 @@ export async function outputOf(file: string, args: string[], options = {}) {
   return stdout;
 }
 
-/** Loopback ports that were free a moment ago, for programs that cannot pick their own. */
+// Below the ports that Linux hands out by itself, and apart for each worker: a program may take
+// many seconds to bind its port, and any other socket could get it meanwhile.
+const portsEach = 1000;
+const firstPort = 20_000 + (Number(process.env.VITEST_POOL_ID ?? 0) % 12) * portsEach;
+let portsTried = randomInt(portsEach);
+
+/** Free loopback ports, for programs that cannot pick their own. */
 export async function freePorts(count: number) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
-  const ports = servers.map((server) => (server.address() as AddressInfo).port);
-  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  const ports: number[] = [];
+  for (let tries = 0; ports.length < count; tries++) {
+    if (tries === portsEach) throw new Error(`too few ports from ${firstPort} on are free`);
+    const port = firstPort + (portsTried++ % portsEach);
+    const server = createServer().listen(port, "127.0.0.1");
+    if (!(await once(server, "listening").catch(() => false))) continue;
+    await once(server.close(), "close");
+    ports.push(port);
+  }
   return ports;
 }
