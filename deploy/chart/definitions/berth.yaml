@@ -2801,3 +2801,614 @@ spec:
                   items:
                     type: string
                     minLength: 1
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: virtualnodes.offloading.liqo.io
+spec:
+  group: offloading.liqo.io
+  scope: Namespaced
+  names:
+    kind: VirtualNode
+    listKind: VirtualNodeList
+    plural: virtualnodes
+    singular: virtualnode
+    shortNames:
+      - vn
+      - vnode
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Cluster
+          type: string
+          jsonPath: .spec.clusterID
+        - name: Kubelet
+          type: string
+          jsonPath: .status.conditions[?(@.type=="VirtualKubelet")].status
+        - name: Node
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Node")].status
+        - name: Message
+          type: string
+          jsonPath: .status.conditions[?(@.type=="Node")].message
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      selectableFields:
+        - jsonPath: .spec.clusterID
+      schema:
+        openAPIV3Schema:
+          description: A VirtualNode, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+            - spec
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              required:
+                - clusterID
+                - kubeconfigSecretRef
+              properties:
+                clusterID:
+                  description: A name for the remote cluster.
+                  type: string
+                  maxLength: 63
+                kubeconfigSecretRef:
+                  description: A Secret in this namespace, whose key `kubeconfig` reaches the remote cluster.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  required:
+                    - name
+                  properties:
+                    name:
+                      type: string
+                      minLength: 1
+                createNode:
+                  description: Default true. False drains and removes the Node.
+                  type: boolean
+                disableNetworkCheck:
+                  type: boolean
+                resourceQuota:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    hard:
+                      description: "The Node's capacity: cpu, memory, pods and more."
+                      type: object
+                      additionalProperties:
+                        x-kubernetes-preserve-unknown-fields: true
+                labels:
+                  description: Put on the Node.
+                  type: object
+                  additionalProperties:
+                    type: string
+                annotations:
+                  description: Put on the Node.
+                  type: object
+                  additionalProperties:
+                    type: string
+                taints:
+                  description: Put on the Node.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - key
+                      - effect
+                    properties:
+                      key:
+                        type: string
+                        minLength: 1
+                      value:
+                        type: string
+                      effect:
+                        type: string
+                        enum:
+                          - NoSchedule
+                          - PreferNoSchedule
+                          - NoExecute
+                images:
+                  description: Put in the Node's status.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties:
+                      names:
+                        type: array
+                        items:
+                          type: string
+                      sizeBytes:
+                        type: integer
+                        minimum: 0
+                offloadingPatch:
+                  description: What every remote pod is given.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    nodeSelector:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    tolerations:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                          value:
+                            type: string
+                          effect:
+                            type: string
+                          tolerationSeconds:
+                            type: integer
+                    affinity:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      properties:
+                        nodeAffinity:
+                          type: object
+                          x-kubernetes-preserve-unknown-fields: true
+                          properties:
+                            requiredDuringSchedulingIgnoredDuringExecution:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - nodeSelectorTerms
+                              properties:
+                                nodeSelectorTerms:
+                                  type: array
+                                  items:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    properties:
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                      matchFields:
+                                        type: array
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                            preferredDuringSchedulingIgnoredDuringExecution:
+                              type: array
+                              items:
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                                required:
+                                  - weight
+                                  - preference
+                                properties:
+                                  weight:
+                                    type: integer
+                                  preference:
+                                    type: object
+                                    x-kubernetes-preserve-unknown-fields: true
+                                    properties:
+                                      matchExpressions:
+                                        type: array
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                                      matchFields:
+                                        type: array
+                                        items:
+                                          type: object
+                                          x-kubernetes-preserve-unknown-fields: true
+                                          required:
+                                            - key
+                                            - operator
+                                          properties:
+                                            key:
+                                              type: string
+                                            operator:
+                                              type: string
+                                            values:
+                                              type: array
+                                              items:
+                                                type: string
+                    runtimeClassName:
+                      type: string
+                    labelsNotReflected:
+                      description: Keys of labels that stay in this cluster.
+                      type: array
+                      items:
+                        type: string
+                    annotationsNotReflected:
+                      description: Keys of annotations that stay in this cluster.
+                      type: array
+                      items:
+                        type: string
+                template:
+                  description: A Deployment. Its image, resources, arguments, labels and annotations count.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {}
+                vkOptionsTemplateRef:
+                  description: A VkOptionsTemplate.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      type: string
+                storageClasses:
+                  description: Liqo's. It is kept, and has no effect.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties: {}
+                ingressClasses:
+                  description: Liqo's. It is kept, and has no effect.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties: {}
+                loadBalancerClasses:
+                  description: Liqo's. It is kept, and has no effect.
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties: {}
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                        enum:
+                          - VirtualKubelet
+                          - Node
+                      status:
+                        type: string
+                        enum:
+                          - None
+                          - Creating
+                          - Running
+                          - Draining
+                          - Deleting
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                  x-kubernetes-list-type: map
+                  x-kubernetes-list-map-keys:
+                    - type
+          x-kubernetes-validations:
+            - rule: self.spec.clusterID == oldSelf.spec.clusterID
+              message: spec.clusterID cannot change
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: vkoptionstemplates.offloading.liqo.io
+spec:
+  group: offloading.liqo.io
+  scope: Namespaced
+  names:
+    kind: VkOptionsTemplate
+    listKind: VkOptionsTemplateList
+    plural: vkoptionstemplates
+    singular: vkoptionstemplate
+    shortNames:
+      - vkot
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Image
+          type: string
+          jsonPath: .spec.containerImage
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A VkOptionsTemplate, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                createNode:
+                  description: For a VirtualNode that does not say.
+                  type: boolean
+                disableNetworkCheck:
+                  description: For a VirtualNode that does not say.
+                  type: boolean
+                containerImage:
+                  description: "An image of Berth. Default: the server's own."
+                  type: string
+                pullPolicy:
+                  type: string
+                  enum:
+                    - Always
+                    - IfNotPresent
+                    - Never
+                imagePullSecrets:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    required:
+                      - name
+                    properties:
+                      name:
+                        type: string
+                replicas:
+                  description: Default 1. They elect one leader.
+                  type: integer
+                  minimum: 0
+                resources:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties: {}
+                tolerations:
+                  type: array
+                  items:
+                    type: object
+                    x-kubernetes-preserve-unknown-fields: true
+                    properties: {}
+                nodeSelector:
+                  type: object
+                  additionalProperties:
+                    type: string
+                extraArgs:
+                  type: array
+                  items:
+                    type: string
+                extraLabels:
+                  description: Put on the Deployment and its pods.
+                  type: object
+                  additionalProperties:
+                    type: string
+                extraAnnotations:
+                  description: Put on the Deployment and its pods.
+                  type: object
+                  additionalProperties:
+                    type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: namespaceoffloadings.offloading.liqo.io
+spec:
+  group: offloading.liqo.io
+  scope: Namespaced
+  names:
+    kind: NamespaceOffloading
+    listKind: NamespaceOffloadingList
+    plural: namespaceoffloadings
+    singular: namespaceoffloading
+    shortNames:
+      - nso
+  versions:
+    - name: v1beta1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Pods
+          type: string
+          jsonPath: .spec.podOffloadingStrategy
+        - name: Remote
+          type: string
+          jsonPath: .status.remoteNamespaceName
+        - name: Phase
+          type: string
+          jsonPath: .status.offloadingPhase
+        - name: Age
+          type: date
+          jsonPath: .metadata.creationTimestamp
+      schema:
+        openAPIV3Schema:
+          description: A NamespaceOffloading, with the fields that Berth reads.
+          type: object
+          x-kubernetes-preserve-unknown-fields: true
+          required:
+            - apiVersion
+            - kind
+            - metadata
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                namespaceMappingStrategy:
+                  description: "How the remote namespace is named. Default: NAMESPACE-CLUSTER, after this cluster."
+                  type: string
+                  enum:
+                    - DefaultName
+                    - EnforceSameName
+                    - SelectedName
+                remoteNamespaceName:
+                  description: For SelectedName.
+                  type: string
+                podOffloadingStrategy:
+                  description: Where new pods may run. Default LocalAndRemote.
+                  type: string
+                  enum:
+                    - LocalAndRemote
+                    - Remote
+                    - Local
+                clusterSelector:
+                  description: Which virtual nodes, by their labels. Without terms, all.
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    nodeSelectorTerms:
+                      type: array
+                      items:
+                        type: object
+                        x-kubernetes-preserve-unknown-fields: true
+                        properties:
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                          matchFields:
+                            type: array
+                            items:
+                              type: object
+                              x-kubernetes-preserve-unknown-fields: true
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+            status:
+              type: object
+              x-kubernetes-preserve-unknown-fields: true
+              properties:
+                remoteNamespaceName:
+                  type: string
+                offloadingPhase:
+                  type: string
+                remoteNamespacesConditions:
+                  type: object
+                  additionalProperties:
+                    type: array
+                    items:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - type
+                        - status
+                      properties:
+                        type:
+                          type: string
+                          minLength: 1
+                        status:
+                          type: string
+                          enum:
+                            - "True"
+                            - "False"
+                            - Unknown
+                        reason:
+                          type: string
+                        message:
+                          type: string
+                        lastTransitionTime:
+                          type: string
+                          format: date-time
+                        observedGeneration:
+                          type: integer
+                observedGeneration:
+                  type: integer

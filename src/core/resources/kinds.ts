@@ -8,12 +8,15 @@ import { knowledgeKind } from "./knowledge.ts";
 import { kpiKind } from "./kpi.ts";
 import { leaseKind } from "./lease.ts";
 import { maintenanceConfigKind } from "./maintenance-config.ts";
+import { namespaceOffloadingKind } from "./namespace-offloading.ts";
 import { nodeMaintenanceKind } from "./node-maintenance.ts";
 import { pipelineKind } from "./pipeline.ts";
 import { committedResourceKind, projectQuotaKind } from "./quota.ts";
 import { reservationKind } from "./reservation.ts";
 import { secretKind } from "./secret.ts";
 import { shadowExemptionKind } from "./shadow-exemption.ts";
+import { virtualNodeKind } from "./virtual-node.ts";
+import { vkOptionsTemplateKind } from "./vk-options-template.ts";
 
 /** Every kind that the resource API serves. */
 export const kinds: readonly Kind[] = [
@@ -31,6 +34,9 @@ export const kinds: readonly Kind[] = [
   knowledgeKind,
   kpiKind,
   shadowExemptionKind,
+  virtualNodeKind,
+  vkOptionsTemplateKind,
+  namespaceOffloadingKind,
   leaseKind,
   secretKind,
 ];

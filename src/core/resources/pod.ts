@@ -50,7 +50,7 @@ const podAffinity = z
 
 export const nodePreference = z.object({ weight: z.int(), preference: nodeSelectorTerm });
 
-const nodeAffinity = z.object({
+export const nodeAffinity = z.object({
   requiredDuringSchedulingIgnoredDuringExecution: nodeSelector.optional(),
   preferredDuringSchedulingIgnoredDuringExecution: z.array(nodePreference).optional(),
 });
