@@ -8,6 +8,7 @@ import { type Feed, Mirror } from "../runtime/mirror.ts";
 import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import type { Domains } from "./domains.ts";
+import { assembleFleet } from "./fleet.ts";
 import { assembleKnowledge } from "./knowledge.ts";
 import { assembleKpis } from "./kpis.ts";
 import { assembleMachines } from "./machines.ts";
@@ -41,6 +42,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const ownFeeds = features.flatMap((it) => it.ownFeeds ?? []);
   observe(schedulers, metrics, log);
   const about = { mode, shadow: shadow !== undefined, namespace };
+  features.push(assembleFleet(site, schedulers, vms));
   features.push({
     controllers: {
       "pipeline-status": (signal) => reportPipelines(site, schedulers, knowledge.extracted, signal),

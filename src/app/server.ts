@@ -10,6 +10,7 @@ import type { MoveCloud } from "../features/moves/cloud.ts";
 import { resourceRoutes } from "../features/resources/routes.ts";
 import { Cleanup } from "../runtime/cleanup.ts";
 import { startHttpServer } from "../runtime/http/server.ts";
+import { whoamiRoute } from "../runtime/http/whoami.ts";
 import type { Log } from "../runtime/log.ts";
 import { Metrics } from "../runtime/metrics.ts";
 import type { Feed } from "../runtime/mirror.ts";
@@ -96,6 +97,7 @@ async function assemble(
   const vet = vetting({ ...backend, isHost: (name) => vms.ledger.reportOf(name) !== undefined });
   const routes = [
     ...healthRoutes(problem, metrics),
+    whoamiRoute,
     ...features.routes,
     ...resourceRoutes({
       store: mode === "embedded" ? store : readingOwnWrites(store, feeds),

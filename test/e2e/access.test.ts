@@ -30,6 +30,8 @@ describe("with tokens", () => {
     ["GET", "/metrics", undefined, [401, 200, 403, 403, 200]],
     ["GET", "/nowhere", undefined, [401, 404, 404, 404, 404]],
     ["GET", "/v1/decisions", undefined, [401, 200, 403, 403, 200]],
+    ["GET", "/v1/hosts", undefined, [401, 200, 403, 403, 200]],
+    ["GET", "/v1/whoami", undefined, [401, 200, 200, 200, 200]],
     ["GET", hosts, undefined, [401, 200, 403, 403, 200]],
     ["GET", `${hosts}/a`, undefined, [401, 200, 403, 200, 200]],
     ["GET", `${hosts}/b`, undefined, [401, 200, 403, 403, 200]],

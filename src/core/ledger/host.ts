@@ -41,7 +41,7 @@ type Identity<Facts> = Readonly<{
 }>;
 
 /** Whose a running workload is: the keys that it carries, and that of its zone holds. */
-export type Owner = Readonly<{ account: string; keys: readonly string[] }>;
+export type Owner = Readonly<{ project: string; account: string; keys: readonly string[] }>;
 
 /** What a resource says about a host. */
 export type HostReport<Facts> = Identity<Facts> &

@@ -1,10 +1,10 @@
-import { amountOf, dedicatedCpu } from "./amounts.ts";
+import { type Amounts, amountOf, dedicatedCpu } from "./amounts.ts";
 import { outsider, type Viewpoint } from "./charge.ts";
 import type { Fleet } from "./fleet.ts";
 import type { Claim, Closure, Hold, HoldChanges, Move, Slot, Tenancy, ZoneHold } from "./holds.ts";
 import type { Host, HostReport } from "./host.ts";
 import { Shelves } from "./shelves.ts";
-import { viewOf } from "./view.ts";
+import { vacantSlots, viewOf } from "./view.ts";
 import type { Standing } from "./zone-book.ts";
 
 /** How long a workload may be on no host and keep its group: two hosts never report at once. */
@@ -88,6 +88,11 @@ export class Ledger<Facts> {
   /** All that is promised on one host. */
   promisesOn(name: string) {
     return { holds: this.#kept.holds.on(name), slots: this.#kept.slots.on(name) };
+  }
+
+  /** By slot, what no workload has taken or been promised. */
+  vacanciesOn(name: string): ReadonlyMap<string, Amounts> {
+    return vacantSlots(this.#kept, name, outsider);
   }
 
   /** One swap: no decision sees a workload both claimed and running, or neither. */

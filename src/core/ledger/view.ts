@@ -78,7 +78,7 @@ function hostsAffectedBy(
   return names;
 }
 
-function vacantSlots(shelves: Shelves<unknown>, host: string, viewpoint: Viewpoint) {
+export function vacantSlots(shelves: Shelves<unknown>, host: string, viewpoint: Viewpoint) {
   const books = shelves.booksOf(host, viewpoint);
   if (!books) return new Map<string, Amounts>();
   const slots = books.slots.filter((slot) => slot.workloadId === undefined);

@@ -264,6 +264,16 @@ export type AnyScheduler = EventEmitter<Events> &
   Pick<Scheduler<Terms>, "problem" | "reconsider" | "expiredClaims" | "open" | "close" | "tick"> &
   Readonly<{
     domain: Readonly<{ name: SchedulingDomain }>;
-    ledger: Pick<Ledger<unknown>, "hosts" | "claims" | "view">;
+    ledger: Pick<
+      Ledger<unknown>,
+      | "hosts"
+      | "hostCount"
+      | "claims"
+      | "view"
+      | "watch"
+      | "reportOf"
+      | "promisesOn"
+      | "vacanciesOn"
+    >;
     pipelines: Pick<PipelineBook<Terms>, "states" | "set" | "healthOf">;
   }>;

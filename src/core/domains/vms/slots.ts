@@ -39,7 +39,7 @@ export function ownerOf({ project, flavor, flavorGroup }: Tenant): Owner {
     ...(flavorGroup ? [key("group", project, flavorGroup)] : []),
     account,
   ];
-  return { account, keys };
+  return { project, account, keys };
 }
 
 /** The keys to the committed slots that are meant for this VM. */
