@@ -44,3 +44,10 @@ export const virtualNodeToleration = {
   operator: "Exists",
   effect: virtualNodeTaint.effect,
 } as const satisfies Toleration;
+
+/**
+ * A virtual kubelet puts this on its VirtualNode before it makes anything in the remote cluster.
+ * When the VirtualNode is deleted and its pods are gone, it clears the remote and takes this off.
+ * So the controller keeps it running until then, and takes this off itself if the remote is dead.
+ */
+export const remoteObjectsFinalizer = "berth/remote-objects";

@@ -74,6 +74,11 @@ const volume = z.object({
   persistentVolumeClaim: z.object({ claimName: z.string() }).optional(),
   ephemeral: z.object({}).optional(),
   emptyDir: z.object({}).optional(),
+  projected: z
+    .object({
+      sources: z.array(z.object({ serviceAccountToken: z.object({}).optional() })).optional(),
+    })
+    .optional(),
   iscsi: z.object({ iqn: z.string(), readOnly }).optional(),
   rbd: z.object({ pool: text, image: z.string(), readOnly }).optional(),
   gcePersistentDisk: z.object({ pdName: z.string(), readOnly }).optional(),
@@ -87,6 +92,7 @@ const schema = ownedResourceSchema({
   spec: z.object({
     schedulerName: text,
     nodeName: text,
+    serviceAccountName: text,
     priority: z.int().optional(),
     preemptionPolicy: text,
     schedulingGates: named,
