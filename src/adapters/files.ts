@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../core/problems.ts";
 
 /** Windows tools write a byte order mark, and PowerShell writes UTF-16. */
@@ -13,11 +13,11 @@ export function decodeText(bytes: Uint8Array): string {
   }
 }
 
+/** Node's own message repeats the code, the call and the path. */
+const causeOf = (error: unknown) => messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*/s, "$1");
+
 export function cannotRead(path: string, error: unknown): Error {
-  // Node's own message repeats the code, the call and the path.
-  return new Error(
-    `cannot read ${path}: ${messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*/s, "$1")}`,
-  );
+  return new Error(`cannot read ${path}: ${causeOf(error)}`);
 }
 
 export function readText(path: string): string {
@@ -25,5 +25,13 @@ export function readText(path: string): string {
     return decodeText(readFileSync(path));
   } catch (error) {
     throw cannotRead(path, error);
+  }
+}
+
+export function writeText(path: string, text: string): void {
+  try {
+    writeFileSync(path, text);
+  } catch (error) {
+    throw new Error(`cannot write ${path}: ${causeOf(error)}`);
   }
 }

@@ -18,6 +18,7 @@ import { reserveCommand } from "../features/reservations/reserve-command.ts";
 import { applyCommand } from "../features/resources/apply-command.ts";
 import { deleteCommand, getCommand } from "../features/resources/object-commands.ts";
 import { shadowReportCommand } from "../features/shadow/report-command.ts";
+import { replayCommand } from "../features/what-if/replay/replay-command.ts";
 import { exitCodes, Refusal, UsageError } from "../runtime/cli/command.ts";
 import { adviceOn } from "../runtime/cli/connection.ts";
 import { complain, showProgress } from "../runtime/cli/terminal.ts";
@@ -32,16 +33,20 @@ const program = new Command("berth")
   .addHelpText("after", "\nExample:\n  berth demo\n  berth place --cpu 4 --memory 16Gi")
   .exitOverride();
 
+/** What a server with these plugins would know, for the commands that work without one. */
+async function catalogWith(plugins: readonly string[]) {
+  const { faultsOfKpi } = await import("../features/kpis/standing.ts");
+  const domains = await loadDomains(plugins);
+  return { domain: domains.vms, admit: admission(Object.values(domains), faultsOfKpi) };
+}
+
 for (const command of [
   demoCommand(),
   serveCommand(),
   applyCommand(),
   getCommand(),
   deleteCommand(),
-  validateCommand(async (plugins) => {
-    const { faultsOfKpi } = await import("../features/kpis/standing.ts");
-    return admission(Object.values(await loadDomains(plugins)), faultsOfKpi);
-  }),
+  validateCommand(async (plugins) => (await catalogWith(plugins)).admit),
   crdsCommand(),
   placeCommand(),
   releaseCommand(),
@@ -50,6 +55,7 @@ for (const command of [
   statusCommand(),
   drainCommand(),
   rebalanceCommand(),
+  replayCommand(catalogWith),
   rowsCommand(),
   featuresCommand(),
   shadowReportCommand(),
