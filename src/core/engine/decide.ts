@@ -59,22 +59,24 @@ function judge<T extends Terms>(
   const rules = hearing.rules();
   const sifted = sift(rules, candidates);
   const standings = new Standings(hearing, sifted, pipeline.spec.berth?.trustCaller ?? false);
+  const isBrief = request.isBrief === true && standings.hosts.length > 0;
   const ranking = standings.best(
-    Math.max(request.limit, request.shuffle?.count ?? 0, explainedHosts),
+    Math.max(request.limit, request.shuffle?.count ?? 0, isBrief ? 0 : explainedHosts),
   );
   const [winner] = ranking;
   const order = settleOrder(ranking, standings.hosts, request, favoured, hearing.notes);
 
-  const reasons = sifted.tally.counts();
+  const reasons = isBrief ? [] : sifted.tally.counts();
   const doubting = reasons.some(({ kind }) => kind === "unchecked") ? rules : [];
   const best = order
-    .slice(0, explainedHosts)
+    .slice(0, isBrief ? 0 : explainedHosts)
     .flatMap((place) => standings.describe(place, doubting));
   const [firstScore, secondScore] = [best[0]?.score, best[1]?.score];
   const filterReports = rules.map((rule): StepReport => {
     const removed = sifted.tally.removedBy(rule);
     return { step: rule.label, role: rule.role, state: "applied", removed };
   });
+  const wonByScore = !isBrief && winner !== undefined && winner === order[0];
   const explanation: Explanation = {
     candidates: candidates.hosts.length,
     accepted: standings.hosts.length,
@@ -88,9 +90,9 @@ function judge<T extends Terms>(
     best,
     gap:
       firstScore === undefined || secondScore === undefined ? undefined : firstScore - secondScore,
-    decidedBy: winner !== undefined && winner === order[0] ? standings.decidingTerms(winner) : [],
-    misses: sifted.nearestMisses.map((host) => missOf(rules, host)),
-    lostFavourite: request.offer && lostFavourite(rules, candidates),
+    decidedBy: wonByScore ? standings.decidingTerms(winner) : [],
+    misses: isBrief ? [] : sifted.nearestMisses.map((host) => missOf(rules, host)),
+    lostFavourite: request.offer && !isBrief ? lostFavourite(rules, candidates) : undefined,
     notes: hearing.notes,
   };
 

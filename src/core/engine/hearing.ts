@@ -136,7 +136,10 @@ export class Hearing<T extends Terms> {
         const explainWith = (given: Read<T>) => {
           read = given;
         };
-        const context = { ...this.#context(label), ...live, bestCallerWeight, explainWith };
+        const context = Object.assign(this.#context(label), live, {
+          bestCallerWeight,
+          explainWith,
+        });
         const unscoped = step.prepare(workload, context);
         if (!unscoped) continue;
         const weigh = this.#limitedTo(scope, unscoped);

@@ -31,6 +31,8 @@ export type Request<T extends Terms> = Readonly<{
   sandboxed: boolean;
   /** May take the room of planned moves that have not started. */
   overridesPlans?: boolean | undefined;
+  /** Nobody will read why it succeeded, so only its steps are listed. A refusal is told in full. */
+  isBrief?: boolean | undefined;
   shadow?: Shadow | undefined;
   /** Shuffles this many of the leading hosts, with numbers from 0 to below 1. */
   shuffle?: Readonly<{ count: number; random(): number }> | undefined;

@@ -59,7 +59,7 @@ export function prepareRule<T extends Terms>(
   let byLikeness: boolean;
   try {
     byLikeness = step.byLikeness?.(workload) ?? false;
-    judge = step.prepare(workload, { ...context, noData });
+    judge = step.prepare(workload, { noData, ...context });
   } catch (error) {
     throw new RuleFailure(label, error);
   }

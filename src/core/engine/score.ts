@@ -28,7 +28,7 @@ export function weighAll<T extends Terms>(
   onFailure: (label: string, error: unknown) => void,
 ): Column<T>[] {
   const { hosts } = candidates;
-  let columns = weighings.map((it) => ({ ...it, shares: scratch.column(hosts.length) }));
+  let columns = weighings.map((it) => ({ shares: scratch.column(hosts.length), ...it }));
   for (let start = 0; start < hosts.length && columns.length > 0; start += blockLength) {
     prefetch(hosts, start);
     for (const column of columns) {

@@ -11,6 +11,7 @@ import { hasDedicatedCpus, hasPools, needsPool, type Seat, seatOn } from "./cell
 import type { Claim } from "./holds.ts";
 import type { Cell, Host } from "./host.ts";
 import { match } from "./matching.ts";
+import { arePlain, emptiestFirst, plainSeating } from "./plain-cells.ts";
 import { graver, nearer, shortfall, shortfallReasons } from "./shortfall.ts";
 import { never, type Reasons, type Rejection, type Unchecked, unchecked } from "./verdict.ts";
 import type { GuestCell, Workload } from "./workload.ts";
@@ -75,6 +76,24 @@ function fittingKnown(demand: Demand, copies: number): (host: Host) => Fit | Rej
     const lacking = totalsTest(demand.resources, copies);
     return (host) => lacking(host) ?? fit;
   }
+  const matched = fittingMatched(demand, copies);
+  const [guest] = demand.cells;
+  if (!guest || !arePlain(demand.cells) || dedicatedCpu in demand.resources) return matched;
+
+  const count = demand.cells.length;
+  const { cpu: _cpu, memory: _memory, ...unbound } = demand.resources;
+  const charge = { cpu: guest.sharedCpus * count, memory: guest.memoryBytes * count, ...unbound };
+  const seat = plainSeating(guest, count);
+  const [lacking, lackingUnbound] = [totalsTest(charge, copies), totalsTest(unbound, copies)];
+  return (host) => {
+    if (host.isFromCaller || host.cells.length < count) return matched(host);
+    const cells = seat(host.cells);
+    if ("kind" in cells) return graver(cells, lackingUnbound(host)) ?? cells;
+    return lacking(host) ?? { kind: "fit", charge, cells, caveat: undefined };
+  };
+}
+
+function fittingMatched(demand: Demand, copies: number): (host: Host) => Fit | Rejection {
   const { cpu: _cpu, memory: _memory, ...unbound } = demand.resources;
   const attempt = (host: Host, cells: readonly GuestCell[]): Fit | Rejection => {
     // The workload that a reservation is for will be seated by the caller too.
@@ -178,14 +197,11 @@ function fitCells(host: Host, cells: readonly GuestCell[], vetted: boolean): Fit
   if (guests.length > host.cells.length) {
     return never("too-few-cells", { hostCells: host.cells.length, guestCells: guests.length });
   }
-  const seated = seatAll(guests, host.cells.toSorted(emptiestFirst));
+  const seated = seatAll(guests, emptiestFirst(host.cells));
   if (!Array.isArray(seated)) return seated;
   const charge = seated.reduce((sum, cell) => plus(sum, cell.charge), nothing);
   return { kind: "fit", charge, cells: seated, caveat };
 }
-
-const emptiestFirst = (a: Cell, b: Cell) =>
-  amountOf(b.free, "memory") - amountOf(a.free, "memory") || a.id - b.id;
 
 const merged = (a: GuestCell, b: GuestCell): GuestCell => ({
   sharedCpus: a.sharedCpus + b.sharedCpus,

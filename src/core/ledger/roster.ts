@@ -30,7 +30,7 @@ export class Roster<Facts> {
       for (const [index, host] of this.#hosts.entries()) this.#indexes.set(host.name, index);
       this.#sorted = true;
     }
-    if (this.#scattered * 8 > this.#hosts.length) this.#gather();
+    if (this.#scattered * 8 > Math.max(this.#hosts.length, 1000)) this.#gather();
     return { hosts: this.#hosts, indexes: this.#indexes, edition: this.#edition };
   }
 

@@ -37,7 +37,7 @@ export class PlayedFleet {
   start(seating: Seating): void {
     const before = this.#reportOf(seating.host);
     const workloads = new Map(before.workloads).set(seating.workloadId, seating.charge);
-    const after = { ...charged(before, seating, plus), workloads };
+    const after = charged(before, workloads, seating, plus);
     this.#report(before, after);
     for (const resource of ["cpu", "memory"] as const) {
       const ratio = amountOf(after.used, resource) / amountOf(after.physical, resource);
@@ -49,7 +49,7 @@ export class PlayedFleet {
     const before = this.#reportOf(seating.host);
     const workloads = new Map(before.workloads);
     workloads.delete(seating.workloadId);
-    this.#report(before, { ...charged(before, seating, minus), workloads });
+    this.#report(before, charged(before, workloads, seating, minus));
   }
 
   #reportOf(host: string): Report {
@@ -68,12 +68,17 @@ export class PlayedFleet {
   }
 }
 
-function charged(report: Report, seating: Seating, apply: typeof plus): Report {
+function charged(
+  report: Report,
+  workloads: Report["workloads"],
+  seating: Seating,
+  apply: typeof plus,
+): Report {
   const cells = report.cells.map((cell) => {
     const seat = seating.cells.find(({ id }) => id === cell.id);
     return seat ? { ...cell, used: apply(cell.used, seat.charge) } : cell;
   });
-  return { ...report, used: apply(report.used, seating.charge), cells };
+  return { ...report, used: apply(report.used, seating.charge), cells, workloads };
 }
 
 function emptyReport({ name, zone, size, cells, overcommit }: TraceHost): Report {

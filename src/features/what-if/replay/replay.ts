@@ -90,7 +90,7 @@ class Player {
     const ledger = this.#ledger;
     const { outcome, explanation } = place(
       pipeline,
-      { ...requestFor<VmTerms>(workloadOf(vm)), offer: this.#offer },
+      { isBrief: true, ...requestFor<VmTerms>(workloadOf(vm)), offer: this.#offer },
       { domain, ledger, knowledge: this.#knowledge, now: ledger.now, claimMs: 0 },
     );
     for (const { step, failure } of explanation.steps) {
@@ -141,7 +141,7 @@ class Player {
   }
 
   #endMoment(): void {
-    this.#moments.push({ ...this.#fleet.load, time: this.#time, refused: this.#refused });
+    this.#moments.push({ time: this.#time, refused: this.#refused, ...this.#fleet.load });
   }
 }
 
@@ -151,5 +151,5 @@ function workloadOf({ id, size, cells, group, project, zone }: TraceVm): Vm {
     dedicatedCpus: 0,
     memoryBytes: amountOf(size, "memory") / cells,
   };
-  return { ...plainVm(id, size), cells: new Array(cells).fill(cell), group, project, zone };
+  return { group, project, zone, ...plainVm(id, size), cells: new Array(cells).fill(cell) };
 }
