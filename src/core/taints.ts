@@ -15,3 +15,6 @@ export function tolerates(tolerations: readonly Toleration[], taint: Taint): boo
 export function describeTaint({ key, value, effect }: Taint): string {
   return `${key}${value ? `=${value}` : ""}:${effect}`;
 }
+
+/** Kubernetes sets these from a node's state, and takes them off again by itself. */
+export const isPassing = ({ key }: Taint) => /^node\.(cloudprovider\.)?kubernetes\.io\//.test(key);

@@ -9,6 +9,7 @@ import { requestFor } from "../../src/core/engine/request.ts";
 import { Ledger } from "../../src/core/ledger/ledger.ts";
 import { parse } from "../../src/core/problems.ts";
 import { namespaceKind } from "../../src/core/resources/namespace.ts";
+import { namespaceOffloadingKind } from "../../src/core/resources/namespace-offloading.ts";
 import { nodeKind } from "../../src/core/resources/node.ts";
 import { podKind } from "../../src/core/resources/pod.ts";
 import * as storage from "../../src/core/resources/volumes.ts";
@@ -37,6 +38,7 @@ export function aPod(
 
 const shelves = {
   namespaces: namespaceKind,
+  offloadings: namespaceOffloadingKind,
   volumeClaims: storage.volumeClaimKind,
   volumes: storage.volumeKind,
   storageClasses: storage.storageClassKind,
@@ -48,7 +50,7 @@ const shelves = {
 /** The pod scheduler with no server, over plain objects as the API server gives them. */
 export function podWorld(objects = [], spec = podDomain.builtIns.get(podPipeline)) {
   const [ledger, knowledge] = [new Ledger(0), new PodKnowledge()];
-  const book = new NodeBook(ledger);
+  const book = new NodeBook(ledger, knowledge.virtualNodes);
   const pipeline = compilePipeline(podPipeline, spec, podDomain);
   const world = { domain: podDomain, ledger, knowledge, now: 0, claimMs: 300_000 };
 

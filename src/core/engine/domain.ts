@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { PipelineSpec, SchedulingDomain, Scope } from "../resources/pipeline.ts";
+import type { PipelineSpec, SchedulingDomain, Scope, StepSpec } from "../resources/pipeline.ts";
 import type { Detector, Filter, HostOf, Scene, Terms, Weigher } from "./step.ts";
 
 export type SpecSelector = NonNullable<Scope["specSelectors"]>[number];
@@ -8,6 +8,8 @@ export type HostSelector = NonNullable<Scope["hostSelectors"]>[number];
 export type StepCatalog<T extends Terms> = Readonly<{
   filters: readonly Filter<T>[];
   weighers: readonly Weigher<T>[];
+  /** Every pipeline has these, unless it lists them in its own way. */
+  standingWeighers?: readonly StepSpec[];
   detectors?: readonly Detector<T>[];
 }>;
 

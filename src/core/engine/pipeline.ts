@@ -41,7 +41,10 @@ export function compilePipeline<T extends Terms>(
   catalog: StepCatalog<T>,
 ): Pipeline<T> {
   const filters = bindSteps("filter", spec.filters ?? [], catalog.filters);
-  const weighers = bindSteps("weigher", spec.weighers ?? [], catalog.weighers);
+  const { weighers: listed = [] } = spec;
+  const isUnlisted = (step: StepSpec) => listed.every((it) => it.name !== step.name);
+  const standing = catalog.standingWeighers?.filter(isUnlisted) ?? [];
+  const weighers = bindSteps("weigher", [...listed, ...standing], catalog.weighers);
   const detectors = bindSteps("detector", spec.detectors ?? [], catalog.detectors ?? []);
   return {
     name,

@@ -5,11 +5,12 @@ import type { NodeFacts } from "../../core/domains/pods/pod.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
 import type { Kind } from "../../core/resources/kind.ts";
 import { namespaceKind } from "../../core/resources/namespace.ts";
+import { namespaceOffloadingKind } from "../../core/resources/namespace-offloading.ts";
 import { nodeKind } from "../../core/resources/node.ts";
 import { hasFinished, type Pod, podKind } from "../../core/resources/pod.ts";
 import * as storage from "../../core/resources/volumes.ts";
 import type { Log } from "../log.ts";
-import { type Feed, Mirror } from "../mirror.ts";
+import { type Feed, Mirror, type MirrorOptions } from "../mirror.ts";
 import { OwnFeeds } from "./own-feeds.ts";
 
 type Parts = Readonly<{
@@ -37,7 +38,7 @@ export class PodFeeds extends OwnFeeds<Events> {
 
   constructor({ store, ledger, knowledge, names, log }: Parts) {
     super("the nodes and pods");
-    const book = new NodeBook(ledger);
+    const book = new NodeBook(ledger, knowledge.virtualNodes);
     const isPending = (pod: Pod) =>
       !pod.spec.nodeName &&
       !pod.metadata.deletionTimestamp &&
@@ -49,13 +50,13 @@ export class PodFeeds extends OwnFeeds<Events> {
       else this.#pending.delete(id);
       this.emit("pod", id, pod);
     };
-    const into = <T>(shelf: Map<string, T>, kind: Kind<T>) => {
+    const into = <T>(shelf: Map<string, T>, kind: Kind<T>, options?: MirrorOptions) => {
       const shelve = (key: string, object: T | undefined) => {
         if (object) shelf.set(key, object);
         else shelf.delete(key);
         this.emit("knowledge");
       };
-      return new Mirror(store, kind, shelve, log);
+      return new Mirror(store, kind, shelve, log, options);
     };
     this.all = [
       new Mirror(store, podKind, onPod, log),
@@ -72,6 +73,7 @@ export class PodFeeds extends OwnFeeds<Events> {
       into(knowledge.csiNodes, storage.csiNodeKind),
       into(knowledge.csiDrivers, storage.csiDriverKind),
       into(knowledge.storageCapacities, storage.storageCapacityKind),
+      into(knowledge.offloadings, namespaceOffloadingKind, { optional: true }),
     ];
   }
 

@@ -9,6 +9,7 @@ import { noop, schedulingGates, supported } from "./filters/pod-state.ts";
 import { topologySpread } from "./filters/topology-spread.ts";
 import { volumeLimits, volumes } from "./filters/volumes.ts";
 import { type PodTerms, podWorkload } from "./pod.ts";
+import { localFirst, offloading, remoteRoom } from "./remote/steps.ts";
 import { volumePlanner } from "./volumes/plan.ts";
 import { balancedAllocation, binpack, leastAllocated } from "./weighers/allocation.ts";
 import {
@@ -27,10 +28,12 @@ const guards = [
   supported,
   schedulingGates,
   nodeAffinity,
+  offloading,
   nodeUnschedulable,
   taints,
   volumes,
   nodeCapacity,
+  remoteRoom,
   hostPorts,
   diskConflicts,
   volumeLimits,
@@ -41,6 +44,7 @@ const guards = [
 
 /** The filters whose verdict on one node can change though that node gains no room. */
 export const farSightedSteps: readonly string[] = [
+  offloading,
   volumes,
   hostPorts,
   diskConflicts,
@@ -78,7 +82,10 @@ export const podDomain: Domain<PodTerms> = {
     leastAllocated,
     balancedAllocation,
     binpack,
+    localFirst,
   ],
+  // It outvotes all the others together.
+  standingWeighers: [{ name: localFirst.name, multiplier: 100 }],
   builtIns: new Map([[podPipeline, builtIn]]),
   workload: podWorkload,
   blankFacts: { taints: [], failingCondition: undefined, pods: new Map() },

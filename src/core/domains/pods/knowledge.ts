@@ -1,4 +1,5 @@
 import type { Namespace } from "../../resources/namespace.ts";
+import type { NamespaceOffloading } from "../../resources/namespace-offloading.ts";
 import type {
   CsiDriver,
   CsiNode,
@@ -8,6 +9,7 @@ import type {
   VolumeClaim,
 } from "../../resources/volumes.ts";
 import { Census } from "./census.ts";
+import type { RoomReport } from "./remote/room-report.ts";
 
 /** What pod rules read beside the fleet. Keys are names, or `namespace/name`. */
 export class PodKnowledge {
@@ -19,4 +21,7 @@ export class PodKnowledge {
   readonly csiNodes = new Map<string, CsiNode>();
   readonly csiDrivers = new Map<string, CsiDriver>();
   readonly storageCapacities = new Map<string, StorageCapacity>();
+  readonly offloadings = new Map<string, NamespaceOffloading>();
+  /** An entry changes only together with its host. */
+  readonly virtualNodes = new Map<string, RoomReport>();
 }

@@ -7,6 +7,7 @@ import { hasFinished, type Pod } from "../../resources/pod.ts";
 import { sharedSet } from "../../shared.ts";
 import { type Footprint, footprintOf } from "./footprint.ts";
 import { type NodeFacts, zoneLabel } from "./pod.ts";
+import { type RoomReport, roomOf } from "./remote/room-report.ts";
 import { amountsOf, requestsOf } from "./requests.ts";
 
 export const cordoned = "it is cordoned";
@@ -35,6 +36,7 @@ function shapeOf(node: Node) {
     failingCondition: failingConditionOf(node),
     physical: amountsOf(status?.capacity),
     capacity: amountsOf(status?.allocatable),
+    room: roomOf(node),
   };
 }
 
@@ -44,19 +46,23 @@ type Resident = Readonly<{ node: string; resources: Amounts; footprint: Footprin
 /** Keeps the ledger's hosts in step with Nodes, and with the pods that any scheduler has bound. */
 export class NodeBook {
   readonly #ledger: Ledger<NodeFacts>;
+  readonly #virtualNodes: Map<string, RoomReport>;
   readonly #nodes = new Map<string, { shape: Shape; labels: ReadonlyMap<string, string> }>();
   readonly #residents = new Map<string, Resident>();
   /** Also for nodes that are not known, or not yet. */
   readonly #byNode = new Map<string, Map<string, Resident>>();
 
-  constructor(ledger: Ledger<NodeFacts>) {
+  constructor(ledger: Ledger<NodeFacts>, virtualNodes = new Map<string, RoomReport>()) {
     this.#ledger = ledger;
+    this.#virtualNodes = virtualNodes;
   }
 
   /** Says whether anything changed. */
   setNode(name: string, node: Node | undefined): boolean {
     const shape = node && shapeOf(node);
     if (sameJson(shape, this.#nodes.get(name)?.shape)) return false;
+    if (shape?.room) this.#virtualNodes.set(name, shape.room);
+    else this.#virtualNodes.delete(name);
     if (shape) {
       this.#nodes.set(name, { shape, labels: new Map(Object.entries(shape.labels)) });
       this.#report(name);

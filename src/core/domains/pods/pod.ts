@@ -28,6 +28,8 @@ export const podWorkload = workload.extend({
   ephemeralClaims: z.array(z.string()).optional(),
   gates: z.array(z.string()).optional(),
   resourceClaims: z.array(z.string()).optional(),
+  /** Why it cannot run on a virtual node. */
+  staysLocal: z.string().optional(),
 });
 export type PodWorkload = Readonly<z.output<typeof podWorkload>>;
 

@@ -1,5 +1,6 @@
 import type { Pod } from "../../resources/pod.ts";
 import { claimKeyOf, footprintOf, termsOf, unlessEmpty } from "./footprint.ts";
+import { obstacleToOffloading } from "./offloadable.ts";
 import type { PodWorkload } from "./pod.ts";
 import { requestsOf } from "./requests.ts";
 
@@ -33,5 +34,6 @@ export function workloadOf(pod: Pod): PodWorkload {
     ephemeralClaims: unlessEmpty(ephemeral?.flatMap((volume) => claimKeyOf(pod, volume) ?? [])),
     gates: namesOf(spec.schedulingGates),
     resourceClaims: namesOf(spec.resourceClaims),
+    staysLocal: obstacleToOffloading(pod)?.message,
   };
 }

@@ -1,5 +1,5 @@
 import { never, notNow, pass } from "../../../ledger/verdict.ts";
-import { describeTaint } from "../../../taints.ts";
+import { describeTaint, isPassing } from "../../../taints.ts";
 import { barringClosure, barringTaint } from "../node-terms.ts";
 import { anyParams, defineFilter } from "../pod.ts";
 
@@ -28,9 +28,6 @@ export const nodeAvailable = defineFilter({
     },
 });
 
-/** Kubernetes sets these from a node's state, and takes them off again by itself. */
-const isPassing = (key: string) => /^node\.(cloudprovider\.)?kubernetes\.io\//.test(key);
-
 export const taints = defineFilter({
   name: "taint",
   summary: "Needs a toleration for each `NoSchedule` and `NoExecute` taint.",
@@ -39,6 +36,6 @@ export const taints = defineFilter({
   prepare: (_, pod) => (node) => {
     const barring = barringTaint(pod, node);
     if (!barring) return pass;
-    return (isPassing(barring.key) ? notNow : never)("tainted", { taint: describeTaint(barring) });
+    return (isPassing(barring) ? notNow : never)("tainted", { taint: describeTaint(barring) });
   },
 });
