@@ -10,6 +10,7 @@ import { novaPass } from "./nova-pass.ts";
 import { novaRoute } from "./nova-route.ts";
 import { placements } from "./placements.ts";
 import { harderPods, pods } from "./pods.ts";
+import { quality, qualityOfPeers } from "./quality/parts.ts";
 import { reservations } from "./reservations.ts";
 
 const parts = new Map([
@@ -25,9 +26,11 @@ const parts = new Map([
   ["nova-pass", novaPass],
   ["pods", pods],
   ["harder-pods", harderPods],
+  ["quality", quality],
+  ["quality-peers", qualityOfPeers],
 ]);
 
-const needLab = ["cluster", "nova-pass", "pods", "harder-pods"];
+const needLab = ["cluster", "nova-pass", "pods", "harder-pods", "quality", "quality-peers"];
 const named = process.argv.slice(2);
 const wanted =
   named.length > 0 ? named : [...parts.keys()].filter((name) => !needLab.includes(name));
@@ -41,7 +44,7 @@ try {
   }
   if (named.length === 0) {
     console.log(
-      `\nLeft out, as they need the lab's programs: npm run bench -- ${needLab.join(" ")}`,
+      `\nLeft out, as they need the lab's programs or files: npm run bench -- ${needLab.join(" ")}`,
     );
   }
 } finally {
