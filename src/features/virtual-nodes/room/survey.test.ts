@@ -103,7 +103,7 @@ test("a gap is promised once: to a claim, then to the bound pod, until the repor
   const world = podWorld([virtualNode(roomOn(remote)), consent()]);
   const placed = ["1", "2", "3"].map((name) => world.place(guest(name, "3")).outcome);
   expect(placed).toEqual(["placed", "placed", "refused"]);
-  const promised = /^not-now: .* keeps its remote gaps for 2 pods on the way there/;
+  const promised = /^not-now: keeps its remote gaps for 2 pods on the way there/;
   expect(verdictOn(world, guest("3", "3"))).toMatch(promised);
 
   for (const name of ["1", "2"]) world.put(guest(name, "3", { nodeName: "far" }));
