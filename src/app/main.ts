@@ -18,6 +18,7 @@ import { reserveCommand } from "../features/reservations/reserve-command.ts";
 import { applyCommand } from "../features/resources/apply-command.ts";
 import { deleteCommand, getCommand } from "../features/resources/object-commands.ts";
 import { shadowReportCommand } from "../features/shadow/report-command.ts";
+import { virtualKubeletCommand } from "../features/virtual-nodes/kubelet/command.ts";
 import { replayCommand } from "../features/what-if/replay/replay-command.ts";
 import { exitCodes, Refusal, UsageError } from "../runtime/cli/command.ts";
 import { adviceOn } from "../runtime/cli/connection.ts";
@@ -61,6 +62,7 @@ for (const command of [
   shadowReportCommand(),
   discoverCommand(),
   agentCommand(),
+  virtualKubeletCommand(),
 ]) {
   program.addCommand(command.exitOverride());
 }

@@ -24,6 +24,8 @@ export type MirrorOptions = Readonly<{
   optional?: boolean;
 }>;
 
+export type Source = Pick<Store, "list" | "watch">;
+
 /** A mirror, whatever it mirrors. */
 export type Feed = Pick<Mirror<unknown>, keyof Mirror<unknown>>;
 
@@ -35,7 +37,7 @@ const missingKindPollMs = 5000;
  */
 export class Mirror<T> {
   readonly kind: KindName;
-  readonly #store: Store;
+  readonly #store: Source;
   readonly #schema: Kind<T>["schema"];
   readonly #consume: Consumer<T>;
   readonly #log: Log;
@@ -50,7 +52,7 @@ export class Mirror<T> {
   #lostAt: number | undefined;
 
   constructor(
-    store: Store,
+    store: Source,
     kind: Kind<T>,
     consume: Consumer<T>,
     log: Log,

@@ -3,7 +3,6 @@ import { z } from "zod";
 import type { JsonObject } from "../../core/json.ts";
 import { limits } from "../../core/limits.ts";
 import { unknownName } from "../../core/problems.ts";
-import { readText } from "../files.ts";
 import { execPlugin } from "./exec-plugin.ts";
 import { parseSecretly } from "./login-files.ts";
 
@@ -87,8 +86,8 @@ const kubeconfig = z.object({
 export type Context = Readonly<{ cluster: Cluster; user: User; namespace: string | undefined }>;
 
 /** One context of a kubeconfig. The entries that it does not use may hold anything. */
-export function readContext(path: string, wanted?: string): Context {
-  const config = parseSecretly(kubeconfig, readDocument(path), path);
+export function contextIn(text: string, path: string, wanted?: string): Context {
+  const config = parseSecretly(kubeconfig, documentIn(text, path), path);
 
   function entry<T>(what: "context" | "cluster" | "user", name: string, schema: z.ZodType<T>): T {
     const all = config[`${what}s`];
@@ -115,9 +114,9 @@ export function readContext(path: string, wanted?: string): Context {
 }
 
 /** The parser's own messages quote the text, so only their codes are shown. */
-function readDocument(path: string): unknown {
+function documentIn(text: string, path: string): unknown {
   const lineCounter = new LineCounter();
-  const source = readText(path).replace(/\r\n?/g, "\n");
+  const source = text.replace(/\r\n?/g, "\n");
   // Kubernetes reads YAML 1.1, in which `yes` is a boolean.
   const documents = parseAllDocuments(source, { lineCounter, version: "1.1", logLevel: "error" });
   const values = documents.flatMap((document): unknown[] => {

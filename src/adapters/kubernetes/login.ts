@@ -6,7 +6,7 @@ import { readText } from "../files.ts";
 import type { Endpoint } from "./client.ts";
 import { type Credentials, rotating } from "./credentials.ts";
 import { pluginCredentials } from "./exec-plugin.ts";
-import { type Cluster, readContext, type User } from "./kubeconfig.ts";
+import { type Cluster, type Context, contextIn, type User } from "./kubeconfig.ts";
 import { checkedCa, checkedCredential } from "./login-files.ts";
 
 /** How to reach a cluster, and the namespace that the login calls its own. */
@@ -37,7 +37,27 @@ export function serviceAccountLogin(folder: string, env: NodeJS.ProcessEnv): Log
 
 /** As kubectl logs in, with the file's current context unless another is named. */
 export function kubeconfigLogin(path: string, context?: string): Login {
-  const { cluster, user, namespace } = readContext(path, context);
+  return loginWith(contextIn(readText(path), path, context), path);
+}
+
+/** From the text of a Secret. Whoever wrote that gets to read no file here, and to run nothing. */
+export function inlineLogin(text: string, where: string): Login {
+  const context = contextIn(text, where);
+  const { cluster, user } = context;
+  const outside = {
+    "certificate-authority": cluster["certificate-authority"],
+    "client-certificate": user["client-certificate"],
+    "client-key": user["client-key"],
+    tokenFile: user.tokenFile,
+    exec: user.exec,
+  };
+  const [field] = Object.entries(outside).find(([, value]) => value !== undefined) ?? [];
+  if (!field) return loginWith(context, where);
+  const advice = "put the token or the certificates in it, as kubectl config view --flatten does";
+  throw new Error(`${where}: ${field} points outside the kubeconfig; ${advice}`);
+}
+
+function loginWith({ cluster, user, namespace }: Context, path: string): Login {
   const file = resolve(path);
   const ca =
     cluster["certificate-authority-data"] ?? beside(file, cluster["certificate-authority"]);

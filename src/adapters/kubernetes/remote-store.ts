@@ -32,7 +32,11 @@ const watchEvent = z.object({
 
 const versioned = z.object({ metadata: z.object({ resourceVersion: z.string() }) });
 
+export type Selection = Readonly<{ labelSelector?: string; fieldSelector?: string }>;
+
 export type RemoteStoreOptions = Readonly<{
+  /** Narrows every list and watch. An object that stops matching is reported as deleted. */
+  selection?: Selection;
   /** The server ends each watch after this long, so a longer silence means a dead connection. */
   watchSeconds?: number;
 }>;
@@ -49,10 +53,17 @@ function pathOf({ kind, namespace, name }: Ref, part: Part = "main"): string {
 export class RemoteStore implements Store {
   readonly #client: ApiClient;
   readonly #watchSeconds: number;
+  readonly #selection: Selection;
 
-  constructor(client: ApiClient, { watchSeconds = 30 }: RemoteStoreOptions = {}) {
+  constructor(client: ApiClient, { watchSeconds = 30, selection = {} }: RemoteStoreOptions = {}) {
     this.#client = client;
     this.#watchSeconds = watchSeconds;
+    this.#selection = selection;
+  }
+
+  /** A view on the same connections. */
+  where(selection: Selection): RemoteStore {
+    return new RemoteStore(this.#client, { watchSeconds: this.#watchSeconds, selection });
   }
 
   async get(ref: Ref): Promise<Resource | undefined> {
@@ -68,11 +79,10 @@ export class RemoteStore implements Store {
     kind: KindName,
     options: ListOptions & { fieldSelector?: string } = {},
   ): Promise<Page> {
-    const { namespace, limit, cursor, fieldSelector } = options;
+    const { namespace, limit, cursor, fieldSelector = this.#selection.fieldSelector } = options;
+    const query = { ...this.#selection, limit, continue: cursor, fieldSelector };
     const path = collectionPath(kind, namespace && encodeURIComponent(namespace));
-    const { metadata, items } = list.parse(
-      await this.#client.json({ path, query: { limit, continue: cursor, fieldSelector } }),
-    );
+    const { metadata, items } = list.parse(await this.#client.json({ path, query }));
     // Lists of Kubernetes' own kinds leave these two fields out of their items.
     const type = { apiVersion: kind.apiVersion, kind: kind.kind };
     return {
@@ -115,6 +125,20 @@ export class RemoteStore implements Store {
     await this.#client.json({ method: "DELETE", path: pathOf(ref), body });
   }
 
+  /** Deletes this very object, and no later one of its name. One that is gone already is no fault. */
+  async deleteExactly(
+    kind: KindName,
+    object: Resource,
+    gracePeriodSeconds?: number,
+  ): Promise<void> {
+    const body = { preconditions: { uid: object.metadata.uid }, gracePeriodSeconds };
+    try {
+      await this.#client.json({ method: "DELETE", path: pathOf(refOf(kind, object)), body });
+    } catch (error) {
+      if (!hasReason(error, "NotFound")) throw error;
+    }
+  }
+
   async watch(
     kind: KindName,
     after: string,
@@ -136,6 +160,7 @@ export class RemoteStore implements Store {
     try {
       while (!signal.aborted) {
         const query = {
+          ...this.#selection,
           watch: true,
           allowWatchBookmarks: true,
           timeoutSeconds,

@@ -1,4 +1,4 @@
-import type { Pod, PodVolume } from "../../resources/pod.ts";
+import type { Pod } from "../../resources/pod.ts";
 
 /** With the value `disabled`, a pod says that it can do without its token. The name is Liqo's. */
 export const apiSupportAnnotation = "liqo.io/api-server-support";
@@ -9,9 +9,18 @@ export type Obstacle = Readonly<{
   message: string;
 }>;
 
+type Volume = Readonly<{
+  name: string;
+  persistentVolumeClaim?: unknown;
+  ephemeral?: unknown;
+  projected?: { sources?: readonly { serviceAccountToken?: unknown }[] | undefined } | undefined;
+}>;
+
 type Candidate = Readonly<{
   metadata: Pick<Pod["metadata"], "annotations">;
-  spec: Pick<Pod["spec"], "volumes" | "resourceClaims" | "serviceAccountName">;
+  spec: Pick<Pod["spec"], "resourceClaims" | "serviceAccountName"> & {
+    volumes?: readonly Volume[] | undefined;
+  };
 }>;
 
 /** Why a pod cannot run on a virtual node, if it needs something that stays in this cluster. */
@@ -36,7 +45,7 @@ export function obstacleToOffloading({ metadata, spec }: Candidate): Obstacle | 
 }
 
 /** Kubernetes mounts a token unasked. That of the default account has no rights, and is no sign. */
-function wantedToken(volumes: readonly PodVolume[], account: string): string | undefined {
+function wantedToken(volumes: readonly Volume[], account: string): string | undefined {
   const tokens = volumes.filter((it) => it.projected?.sources?.some((s) => s.serviceAccountToken));
   const asked = tokens.find(({ name }) => !name.startsWith("kube-api-access-"));
   if (asked) return `a token in its volume "${asked.name}"`;
