@@ -1,5 +1,6 @@
 import type { Cloud } from "../adapters/openstack/cloud.ts";
 import type { MoveCloud } from "../features/moves/cloud.ts";
+import type { FlavorSource } from "../features/what-if/capacity/flavors.ts";
 import type { Route } from "../runtime/http/route.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
@@ -10,13 +11,15 @@ import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import type { Backend } from "./backend.ts";
 import type { ControllerName, Settings } from "./settings.ts";
 
+export type Simulation = MoveCloud & FlavorSource;
+
 /** What every feature is built on. */
 export type Site = Backend &
   Readonly<{
     settings: Settings;
     cloud: Cloud | undefined;
     /** The demo's, which carries out moves in Nova's place. */
-    simulatedCloud: MoveCloud | undefined;
+    simulatedCloud: Simulation | undefined;
     writer: JournalWriter;
     /** What keeps the whole server from answering. */
     obstacle(): string | undefined;

@@ -20,6 +20,7 @@ import { controllerNames } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
 import { assembleStorage } from "./storage.ts";
 import { assembleVms } from "./vms.ts";
+import { assembleWhatIf } from "./what-if.ts";
 
 /** Every feature of the server, and what their schedulers have in common. */
 export function assembleFeatures(site: Site, domains: Domains) {
@@ -35,6 +36,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
   features.push(assembleMachines(site, domains.machines));
   const maintenance = assembleMaintenance(site, vms, { domain: domains.pods, binding: pods });
   features.push(maintenance, assembleMoves(site, vms, maintenance.waitingHosts));
+  features.push(assembleWhatIf(site, vms, maintenance.waitingHosts));
 
   const { mode, namespace, journal, metrics, log } = site;
   const schedulers = features.flatMap((it) => it.schedulers ?? []);

@@ -19,6 +19,8 @@ import { applyCommand } from "../features/resources/apply-command.ts";
 import { deleteCommand, getCommand } from "../features/resources/object-commands.ts";
 import { shadowReportCommand } from "../features/shadow/report-command.ts";
 import { virtualKubeletCommand } from "../features/virtual-nodes/kubelet/command.ts";
+import { capacityCommand } from "../features/what-if/capacity/command.ts";
+import { remedyAddendum } from "../features/what-if/remedy/addendum.ts";
 import { replayCommand } from "../features/what-if/replay/replay-command.ts";
 import { exitCodes, Refusal, UsageError } from "../runtime/cli/command.ts";
 import { adviceOn } from "../runtime/cli/connection.ts";
@@ -52,7 +54,8 @@ for (const command of [
   placeCommand(),
   releaseCommand(),
   reserveCommand(),
-  explainCommand(),
+  explainCommand(remedyAddendum),
+  capacityCommand(),
   statusCommand(),
   drainCommand(),
   rebalanceCommand(),

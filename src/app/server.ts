@@ -6,7 +6,6 @@ import type { VmTerms } from "../core/domains/vms/vm.ts";
 import { admission } from "../features/admission/admit.ts";
 import { vetting } from "../features/admission/vet.ts";
 import { faultsOfKpi } from "../features/kpis/standing.ts";
-import type { MoveCloud } from "../features/moves/cloud.ts";
 import { resourceRoutes } from "../features/resources/routes.ts";
 import { Cleanup } from "../runtime/cleanup.ts";
 import { startHttpServer } from "../runtime/http/server.ts";
@@ -20,6 +19,7 @@ import { keepPruning } from "../runtime/scheduler/pruning.ts";
 import type { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { pause } from "../runtime/timing.ts";
 import { accessControl } from "./access.ts";
+import type { Simulation } from "./assembly.ts";
 import { openBackend } from "./backend.ts";
 import { loadDomains } from "./domains.ts";
 import { assembleFeatures } from "./features.ts";
@@ -46,7 +46,7 @@ export async function startServer(
   settings: Settings,
   tokens: Tokens,
   log: Log,
-  simulatedCloud?: MoveCloud,
+  simulatedCloud?: Simulation,
 ): Promise<Server> {
   const cleanup = new Cleanup();
   try {
@@ -61,7 +61,7 @@ async function assemble(
   settings: Settings,
   tokens: Tokens,
   log: Log,
-  simulatedCloud: MoveCloud | undefined,
+  simulatedCloud: Simulation | undefined,
   cleanup: Cleanup,
 ) {
   const authorize = accessControl(settings, tokens);

@@ -4,13 +4,16 @@ import type { NovaServer, NovaServerGroup } from "./nova.ts";
 
 export type SizedServer = NovaServer & Readonly<{ flavor: NonNullable<NovaServer["flavor"]> }>;
 
+type Particulars = Pick<SizedServer, "id" | "flavor"> &
+  Partial<Pick<SizedServer, "projectId" | "zone" | "imageId" | "host">>;
+
 const wrapped = (data: object) => ({ "nova_object.data": data });
 
 /**
  * The call that Nova would make for this server if it offered the whole fleet, so that it is read
  * by the same code as a real one; and what Nova's API does not tell of it.
  */
-export function rebuildCall(server: SizedServer, group: NovaServerGroup | undefined) {
+export function rebuildCall(server: Particulars, group: NovaServerGroup | undefined) {
   const { flavor } = server;
   const { topology, doubt } = topologyOf(flavor);
   const spec = {

@@ -1,4 +1,4 @@
-import { GiB } from "../../core/quantity.ts";
+import { GiB, MiB } from "../../core/quantity.ts";
 import { seeded } from "../../core/random.ts";
 import { type HostModel, SimulatedHost } from "./simulated-host.ts";
 
@@ -36,6 +36,16 @@ const flavors = [
   [8, 64],
   [16, 64],
 ].map(([cpu = 0, gib = 0]) => ({ cpu, memory: gib * GiB }));
+
+/** The sizes that run there, and a few that are hard to place. */
+export const demoFlavors = [
+  ...flavors.map((size) => ({ ...size, specs: {} })),
+  { cpu: 24, memory: 192 * GiB, specs: { "hw:numa_nodes": "1" } },
+  { cpu: 48, memory: 384 * GiB, specs: { "hw:numa_nodes": "2" } },
+].map(({ cpu, memory, specs }) => ({
+  original_name: `c${cpu}.m${memory / GiB}`,
+  ...{ vcpus: cpu, ram: memory / MiB, disk: 0, ephemeral: 0, swap: 0, extra_specs: specs },
+}));
 
 /** Three zones of four models, from a third full to nearly full, with a few in maintenance. */
 export function demoFleet(): SimulatedHost[] {

@@ -3,15 +3,17 @@ import { amountOf } from "../../core/ledger/amounts.ts";
 import { MultiMap } from "../../core/multimap.ts";
 import { GiB } from "../../core/quantity.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
-import type { Migration, MoveCloud, Refusal, Sighting } from "../../features/moves/cloud.ts";
+import type { Migration, Refusal, Sighting } from "../../features/moves/cloud.ts";
+import type { Simulation } from "../assembly.ts";
 import type { Server } from "../server.ts";
+import { demoFlavors } from "./fleet.ts";
 import type { Guest, SimulatedHost } from "./simulated-host.ts";
 
 /** Slow enough to watch, and quick enough to empty a host within a minute. */
 const migrationMs = ({ charge }: Guest) => 1500 + (25 * amountOf(charge, "memory")) / GiB;
 
 /** The demo's hosts, which boot and migrate VMs, and report each change as an agent would. */
-export class SimulatedCloud implements MoveCloud {
+export class SimulatedCloud implements Simulation {
   readonly fleet: readonly SimulatedHost[];
   readonly #migrations = new MultiMap<Migration>();
   readonly #underWay = new Map<string, NodeJS.Timeout>();
@@ -33,6 +35,10 @@ export class SimulatedCloud implements MoveCloud {
     const host = this.fleet.find((it) => it.name === name);
     host?.guests.push(guest);
     if (host) await this.#report(host);
+  }
+
+  async flavors() {
+    return demoFlavors;
   }
 
   async look(vm: string): Promise<Sighting> {

@@ -40,6 +40,8 @@ export function mapAmounts(
   return result;
 }
 
+export const times = (from: Amounts, factor: number) => mapAmounts(from, (it) => it * factor);
+
 /** The part of `a` that `b` covers. */
 export function within(a: Amounts, b: Amounts): Amounts {
   return mapAmounts(a, (amount, resource) => Math.min(amount, amountOf(b, resource)));

@@ -1,7 +1,7 @@
 import type { Amounts } from "./amounts.ts";
 import type { Slot, WorkloadHold } from "./holds.ts";
 import type { Host } from "./host.ts";
-import type { ZoneTest } from "./zone-room.ts";
+import type { ZoneRooms, ZoneTest } from "./zone-room.ts";
 
 /** A workload of a group, and where it is or is about to be. */
 export type Member = Readonly<{
@@ -27,6 +27,8 @@ export interface Fleet<Facts = unknown> {
   membersOf(groupId: string, listed: readonly string[]): readonly Member[];
   /** In the slots with this key: on one host, or on all. */
   vacanciesFor(key: string, host?: string): readonly Vacancy[];
+  /** Nothing if no zone has a hold. */
+  zoneRooms(): ZoneRooms | undefined;
   /** Nothing if no zone hold stands in the way of so much. */
   zoneTest(size: Amounts): ZoneTest | undefined;
   /** The account whose zone holds the workload would draw on there. */

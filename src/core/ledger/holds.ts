@@ -33,6 +33,10 @@ const claim = seated.extend({
   vetted: z.boolean().optional(),
   intent: z.string().optional(),
   madeAt: z.number().optional(),
+  /** Set if moves are to free its room: the `requestId` that they have. */
+  plan: z.string().optional(),
+  /** For a workload that will be made again under another id: the project that may take over. */
+  heir: z.string().optional(),
 });
 export type Claim = Readonly<z.output<typeof claim>>;
 

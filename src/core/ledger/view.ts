@@ -4,7 +4,7 @@ import type { Fleet, Member, Vacancy } from "./fleet.ts";
 import type { Move } from "./holds.ts";
 import type { Host } from "./host.ts";
 import type { Shelves } from "./shelves.ts";
-import { type ZoneTest, zoneTest } from "./zone-room.ts";
+import { type ZoneRooms, zoneTest } from "./zone-room.ts";
 
 /** The fleet from one viewpoint. Only the hosts that look different from there are rebuilt. */
 export function viewOf<Facts>(shelves: Shelves<Facts>, viewpoint: Viewpoint): Fleet<Facts> {
@@ -56,7 +56,11 @@ export function viewOf<Facts>(shelves: Shelves<Facts>, viewpoint: Viewpoint): Fl
     indexOf: (name) => indexes.get(name),
     membersOf: (groupId, listed) => membersOf(shelves, viewpoint, groupId, listed),
     vacanciesFor,
-    zoneTest: (size) => zoneTestFor(shelves, viewpoint, size, ownRoom),
+    zoneRooms: () => zoneRoomsFor(shelves, viewpoint, ownRoom),
+    zoneTest(size) {
+      const rooms = zoneRoomsFor(shelves, viewpoint, ownRoom);
+      return rooms && zoneTest(size, rooms);
+    },
     accountIn: (zone) => zones.accountIn(zone, viewpoint.keys),
     hostsRunning: (id) => whereabouts.of(id),
     holdsOf: (id) => holds.of(id),
@@ -104,12 +108,11 @@ function membersOf(
   }));
 }
 
-function zoneTestFor<Facts>(
+function zoneRoomsFor<Facts>(
   shelves: Shelves<Facts>,
   viewpoint: Viewpoint,
-  size: Amounts,
   ownRoom: ReadonlyMap<string, Amounts>,
-): ZoneTest | undefined {
+): ZoneRooms | undefined {
   const { zones } = shelves;
   const { keys, emptyHosts, ignoredSlotTypes } = viewpoint;
   if (!zones.isHolding || emptyHosts) return undefined;
@@ -120,5 +123,5 @@ function zoneTestFor<Facts>(
     const without = shelves.zoneShareOf(shelves.charge(name, keyless), keyless);
     return share && without ? [[share, without] as const] : [];
   });
-  return zoneTest(size, zones.roomFor(keys, own), (host) => ownRoom.get(host) ?? nothing);
+  return { spare: zones.roomFor(keys, own), ownSlotsOn: (host) => ownRoom.get(host) ?? nothing };
 }

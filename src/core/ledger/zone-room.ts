@@ -40,13 +40,16 @@ export function zoneShareOf(host: Host, books: Books, viewpoint: Viewpoint): Zon
 /** Says whether a host's zone can spare a charge. */
 export type ZoneTest = (host: Host, charge: Amounts) => Rejection | undefined;
 
-/** Nothing if every zone can spare the whole size. Room in its own slots costs the zone none. */
-export function zoneTest(
-  size: Amounts,
-  rooms: ReadonlyMap<string, Amounts>,
-  ownSlotsOn: (host: string) => Amounts,
-): ZoneTest | undefined {
-  const tight = new Map([...rooms].filter(([zone, room]) => lack(zone, size, room)));
+/** What one workload may take of the zones that have holds. Its own slots cost a zone nothing. */
+export type ZoneRooms = Readonly<{
+  /** By zone, of each resource that is owed there. */
+  spare: ReadonlyMap<string, Amounts>;
+  ownSlotsOn(host: string): Amounts;
+}>;
+
+/** Nothing if every zone can spare the whole size. */
+export function zoneTest(size: Amounts, { spare, ownSlotsOn }: ZoneRooms): ZoneTest | undefined {
+  const tight = new Map([...spare].filter(([zone, room]) => lack(zone, size, room)));
   if (tight.size === 0) return undefined;
   return ({ name, zone = "" }, charge) => {
     const room = tight.get(zone);

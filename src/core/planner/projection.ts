@@ -13,8 +13,8 @@ export function complete<Facts>(fork: Ledger<Facts>, move: Move): void {
   // Through a claim, so that it keeps its group and its slots as a real arrival does.
   const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots, account };
   fork.claim({ kind: "claim", ...seating, sources: [source], expiresAt: Number.MAX_SAFE_INTEGER });
-  fork.putHost(withArrival(without(to, move), move));
-  fork.putHost(without(from, move));
+  fork.putHost(withArrival(without(to, workloadId, size), move));
+  fork.putHost(without(from, workloadId, size));
   fork.release(workloadId);
 }
 
@@ -24,7 +24,12 @@ export function completeAll<Facts>(fork: Ledger<Facts>): void {
     if (move.subject === "workload") complete(fork, move);
 }
 
-function without<Facts>(report: HostReport<Facts>, { workloadId, size }: Move): HostReport<Facts> {
+/** `size` stands in where the host lists the workload without its use. */
+export function without<Facts>(
+  report: HostReport<Facts>,
+  workloadId: string,
+  size = nothing,
+): HostReport<Facts> {
   if (!report.workloads.has(workloadId)) return report;
   const seat = report.seats?.get(workloadId);
   const [workloads, seats] = [new Map(report.workloads), new Map(report.seats)];

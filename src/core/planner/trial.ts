@@ -1,6 +1,6 @@
 import { type Answer, decide } from "../engine/decide.ts";
 import type { Explanation } from "../engine/explanation.ts";
-import type { Stage } from "../engine/pipeline.ts";
+import type { Pipeline, Stage } from "../engine/pipeline.ts";
 import { type BoundFilter, type Terms, trueAccounting } from "../engine/step.ts";
 import type { Move } from "../ledger/holds.ts";
 import { seatingOn } from "../ledger/seating.ts";
@@ -43,6 +43,11 @@ function planRule<T extends Terms>(
   return { name, label: name, scope: {}, multiplier: 1, step } satisfies Stage<BoundFilter<T>>;
 }
 
+/** The item's pipeline, with all else that a new place for it must meet. */
+export function withPlanRule<T extends Terms>(board: Board<T>, item: Movable<T>): Pipeline<T> {
+  return { ...item.pipeline, filters: [planRule(board, item), ...item.pipeline.filters] };
+}
+
 /** Asks the item's own pipeline for its best hosts: among these, or in the whole fleet. */
 export function trial<T extends Terms>(
   board: Board<T>,
@@ -50,20 +55,15 @@ export function trial<T extends Terms>(
   limit: number,
   among?: readonly string[],
 ): Answer<T> {
-  const { pipeline, workload } = item;
   const request = {
-    workload,
+    workload: item.workload,
     offer: among && { names: among, weights: new Array<number>(among.length).fill(0) },
     mode: "preview",
     accounting: { ...trueAccounting, lockSlots: item.subject === "slot" },
     limit,
     sandboxed: false,
   } as const;
-  return decide(
-    { ...pipeline, filters: [planRule(board, item), ...pipeline.filters] },
-    request,
-    board,
-  );
+  return decide(withPlanRule(board, item), request, board);
 }
 
 /** Who a plan's holds are for. */

@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { cancelMoves, holdPlan, type Proposal, rehearseHolds } from "../../core/planner/commit.ts";
-import type { Describe } from "../../core/planner/itinerary.ts";
 import { describeStep } from "../../core/planner/plan.ts";
 import { planRebalance } from "../../core/planner/rebalance.ts";
 import { InvalidInput, messageOf, unknownName } from "../../core/problems.ts";
+import { volunteers } from "../../runtime/moves/volunteers.ts";
 import { breather } from "../../runtime/timing.ts";
 import type { MoverParts } from "./parts.ts";
 import {
@@ -74,8 +74,7 @@ export class Rebalancer {
   async #planAndHold(wish: RebalanceWish, signal: AbortSignal): Promise<RebalanceAnswer> {
     const { scheduler } = this.#parts;
     for (let tries = 1; ; tries++) {
-      const staying: Record<string, number> = {};
-      const describe = await this.#describer(wish, staying, signal);
+      const { describe, staying } = await this.#volunteers(wish, signal);
       const options = { ...wish, describe, breathe: breather(signal) };
       const { steps, isCut, before, after } = await planRebalance(scheduler.fork(), options);
       const answer = { moves: steps.map(describeStep), limited: isCut, before, after, staying };
@@ -107,33 +106,13 @@ export class Rebalancer {
     }
   }
 
-  /** Counts in `staying` the VMs that it is asked about and that may not move. */
-  async #describer(
-    { cooldownSeconds }: RebalanceWish,
-    staying: Record<string, number>,
-    signal: AbortSignal,
-  ): Promise<Describe<VmTerms>> {
+  async #volunteers({ cooldownSeconds }: RebalanceWish, signal: AbortSignal) {
     const { appraiser, cloud, isEvicting, lastResort } = this.#parts;
-    const survey = appraiser.survey({ signal });
-    const moved =
+    const recentlyMoved =
       cooldownSeconds > 0 ? await cloud?.movedWithin(cooldownSeconds * 1000, signal) : undefined;
     const waiting = lastResort();
     const isLeaving = (host: string) => waiting.has(host) || isEvicting(host);
-    const stay = (cause: string) => {
-      staying[cause] = (staying[cause] ?? 0) + 1;
-      return undefined;
-    };
-    return async (id, host) => {
-      if (isLeaving(host)) return stay("host-in-maintenance");
-      if (moved?.has(id)) return stay("recently-moved");
-      const appraisal = await survey.vm(id, host);
-      if (appraisal.kind === "gone") return undefined;
-      if (appraisal.kind === "blocked") return stay(appraisal.blocker.code);
-      const { item } = appraisal;
-      const objection: typeof item.objection = (target, ...rest) =>
-        isLeaving(target.name) ? "is about to be emptied" : item.objection?.(target, ...rest);
-      return { ...item, objection };
-    };
+    return volunteers(appraiser.survey({ signal }), { isLeaving, recentlyMoved });
   }
 
   #checkZone({ zone }: RebalanceWish): void {

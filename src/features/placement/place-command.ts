@@ -3,64 +3,34 @@ import type { ApiClient } from "../../adapters/kubernetes/client.ts";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
 import { describeProblem, type Problem, pathOf } from "../../core/problems.ts";
-import {
-  collect,
-  exitCodes,
-  type Pair,
-  pairs,
-  Refusal,
-  show,
-  UsageError,
-  wholeNumber,
-} from "../../runtime/cli/command.ts";
+import { exitCodes, Refusal, show, UsageError, wholeNumber } from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { readSource } from "../../runtime/cli/manifests.ts";
+import { atFlag, described, type VmFlags, withVmFlags } from "../../runtime/cli/vm-flags.ts";
 import { parseDocuments } from "../../runtime/yaml.ts";
 import { account } from "./account.ts";
 import { fetchExplained } from "./explain-command.ts";
 import { decisionHeader, schedulerAnswer } from "./formats.ts";
 
 type Options = ClientOptions &
-  Partial<
-    Record<"filename" | "cpu" | "memory" | "id" | "zone" | "project" | "pipeline", string> &
-      Record<"group" | "policy" | "pageSize" | "flavor", string> &
-      Record<"cells" | "limit" | "maxPerHost", number> &
-      Record<"claim" | "dedicated", boolean> &
-      Record<"trait" | "forbidTrait", readonly string[]> &
-      Record<"resource" | "extraSpec", readonly Pair[]>
-  >;
+  VmFlags &
+  Readonly<{ filename?: string; id?: string; limit?: number; claim?: boolean }>;
 
 /** A body, and how to point at the flag or line that one of its fields came from. */
 type Source = Readonly<{ body: JsonObject; describe(problem: Problem): string }>;
 
 export function placeCommand(): Command {
-  return clientCommand(
+  const command = clientCommand(
     "place",
     "choose a host for one VM and say why; a dry run unless --claim",
     "berth place --cpu 8 --memory 32Gi --zone az-a",
     "berth place -f examples/requests/nova.json --claim",
-  )
-    .option(
-      "-f, --filename <file>",
-      "a Nova request or a /v1/placements body; - for standard input",
-    )
-    .option("--cpu <count>", "vCPUs")
-    .option("--memory <quantity>", "such as 16Gi")
-    .option("--resource <name=amount>", "any other resource that hosts report", pairs)
+  ).option(
+    "-f, --filename <file>",
+    "a Nova request or a /v1/placements body; - for standard input",
+  );
+  return withVmFlags(command)
     .option("--id <id>", "the VM's id; a repeat keeps its claim")
-    .option("--zone <zone>", "availability zone")
-    .option("--project <id>", "the owner, for reservations and restricted hosts")
-    .option("--group <id>", "server group")
-    .option("--policy <policy>", "of the group: affinity, anti-affinity (default), or soft-…")
-    .option("--max-per-host <count>", "for anti-affinity", wholeNumber)
-    .option("--cells <count>", "equal NUMA cells", wholeNumber)
-    .option("--page-size <size>", "small, large, any, or a size such as 2Mi")
-    .option("--dedicated", "pinned CPUs")
-    .option("--trait <trait>", "a trait that the host must have", collect)
-    .option("--forbid-trait <trait>", "a trait that it must not have", collect)
-    .option("--flavor <name>", "the flavor's name")
-    .option("--extra-spec <key=value>", "one of the flavor's extra specs", pairs)
-    .option("--pipeline <name>", "pack, spread, or one of your own")
     .option("--limit <count>", "the most hosts to list", wholeNumber)
     .option("--claim", "hold the room, until the host reports the VM or `berth release`")
     .action(async (options: Options) => {
@@ -78,48 +48,14 @@ export function placeCommand(): Command {
     });
 }
 
-/** The flags that describe the VM, as a `/v1/placements` body. */
-function described(options: Options) {
-  const { cpu, memory, resource = [], id, zone, project, cells, pageSize, flavor } = options;
-  const { group, policy, maxPerHost, extraSpec } = options;
-  if (!group && (policy || maxPerHost)) throw new UsageError("name the group with --group");
-  const isSized = cpu || memory || resource.length > 0;
-  return {
-    ...{ id, zone, project, cells, pageSize, flavor },
-    resources: isSized ? { cpu, memory, ...Object.fromEntries(resource) } : undefined,
-    group: group && { id: group, policy: policy ?? "anti-affinity", maxPerHost },
-    dedicatedCpus: options.dedicated,
-    requiredTraits: options.trait,
-    forbiddenTraits: options.forbidTrait,
-    extraSpecs: extraSpec && Object.fromEntries(extraSpec),
-  };
-}
-
-/** The fields whose flag has another name. */
-const flagsByField = new Map([
-  ["group.id", "group"],
-  ["group.policy", "policy"],
-  ["pageSize", "page-size"],
-  ["requiredTraits", "trait"],
-  ["forbiddenTraits", "forbid-trait"],
-  ["resources.cpu", "cpu"],
-  ["resources.memory", "memory"],
-]);
-
-function atFlag(problem: Problem): string {
-  const [field, name] = pathOf(problem).map(String);
-  const flag = flagsByField.get(problem.path) ?? flagsByField.get(field ?? "");
-  const fallback = field === "resources" ? `resource ${name}` : field;
-  return `--${flag ?? fallback}: ${problem.message}`;
-}
-
 function fromFlags(options: Options): Source {
-  if (options.cpu && options.memory) return { body: described(options), describe: atFlag };
+  if (options.cpu && options.memory)
+    return { body: { id: options.id, ...described(options) }, describe: atFlag };
   throw new UsageError("give --cpu and --memory, or a request with -f");
 }
 
 async function fromFile(path: string, options: Options): Promise<Source> {
-  if (Object.values(described(options)).some(Boolean)) {
+  if (options.id || Object.values(described(options)).some(Boolean)) {
     throw new UsageError(
       "-f describes the whole VM; only --pipeline, --limit and --claim go with it",
     );

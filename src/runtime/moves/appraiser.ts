@@ -39,7 +39,8 @@ export class Appraiser {
   /** One for each plan: it reads what many VMs share only once, and so it ages. */
   survey(options: SurveyOptions): Survey {
     const objectOf = (host: string) => this.#objects.get(host) ?? host;
-    const witness = this.#cloud && new CloudWitness(this.#cloud, options.signal);
+    const cloud = options.sparesCloud ? undefined : this.#cloud;
+    const witness = cloud && new CloudWitness(cloud, options.signal);
     return new Survey({ ...this.#parts, witness, objectOf }, options);
   }
 }

@@ -34,6 +34,8 @@ export type SurveyOptions = Readonly<{
   signal: AbortSignal;
   /** Consent to move a running VM cold, and so to restart it, where it cannot move live. */
   allowCold?: boolean | undefined;
+  /** Goes by the hosts' reports and the journal alone, where there are too many VMs to ask about. */
+  sparesCloud?: boolean | undefined;
 }>;
 
 /** All that is on a host, or promised there. */
@@ -150,6 +152,34 @@ export class Survey {
     const pipeline = this.#pipeline(last?.pipeline, "vms");
     const item = { workload: vm, source: host, pipeline, ...allOf([{ unchecked }, ...checks]) };
     return { kind: "movable", item: { ...item, subject: "workload" }, manner };
+  }
+
+  /**
+   * The VMs of a host as they would be evacuated if it failed. What keeps a VM from migrating is
+   * then no obstacle, and its failover reservations are open to it.
+   */
+  async evacuees(host: string): Promise<Pick<HostAppraisal, "items" | "blockers">> {
+    const { scheduler, journal, witness } = this.#parts;
+    const source = scheduler.ledger.reportOf(host);
+    const [items, blockers]: [Movable<VmTerms>[], Blocker[]] = [[], []];
+    if (!source?.workloads.size) return { items, blockers };
+    const [hypervisor] = await Promise.all([this.#hypervisor(host), witness?.serversOn(host)]);
+    for (const id of source.workloads.keys()) {
+      const last = await lastRequestOf(journal, id);
+      await this.#breathe();
+      const inCloud = witness && (await sightInCloud(witness, id, source, last?.vm));
+      const sighting =
+        inCloud && "portrait" in inCloud ? inCloud : sightOnHost(hypervisor, id, source, last?.vm);
+      if ("code" in sighting) {
+        blockers.push({ workload: id, host, code: sighting.code, message: sighting.message });
+        continue;
+      }
+      const { vm, unchecked } = leaving(source, sighting.portrait, "cold");
+      const workload = { ...vm, intent: "evacuate" } as const;
+      const pipeline = this.#pipeline(last?.pipeline, "vms");
+      items.push({ workload, source: host, pipeline, subject: "workload", unchecked });
+    }
+    return { items, blockers };
   }
 
   #slot({ id, hosts, workloadId }: Slot, host: string): Appraisal {

@@ -9,7 +9,7 @@ import { MiB } from "../../quantity.ts";
 import { quantities, quantity, stringMap } from "../../resources/fields.ts";
 import type { VmCall } from "./nova-call.ts";
 import { traitsMarked } from "./nova-vm.ts";
-import { plainVm } from "./vm.ts";
+import { plainVm, type Vm } from "./vm.ts";
 
 const name = z.string().min(1).max(255);
 const names = z.array(name).default([]);
@@ -62,26 +62,18 @@ export const placementBody = z.strictObject({
   dryRun: z.boolean().default(false),
   limit: z.int().min(1).max(limits.hosts).default(10),
 });
-type PlacementBody = z.output<typeof placementBody>;
+
+/** The part of that body that says what the VM is. */
+export const vmDescription = placementBody.omit({ id: true, dryRun: true, limit: true });
+export type VmDescription = z.output<typeof vmDescription>;
 
 /** Turns the body of a `/v1/placements` call into a request to the engine. */
 export function readPlacementCall(input: unknown, newId: () => string): VmCall {
   const body = parse(placementBody, withoutNulls(input));
-  const { extraSpecs } = body;
   return {
     pipeline: body.pipeline,
     request: {
-      workload: {
-        ...plainVm(body.id ?? newId(), body.resources),
-        cells: guestCellsOf(body),
-        project: body.project,
-        zone: body.zone,
-        group: body.group && { ...body.group, hosts: [] },
-        flavor: body.flavor ?? "",
-        extraSpecs,
-        requiredTraits: [...body.requiredTraits, ...traitsMarked("required", extraSpecs)],
-        forbiddenTraits: [...body.forbiddenTraits, ...traitsMarked("forbidden", extraSpecs)],
-      },
+      workload: describedVm(body.id ?? newId(), body),
       offer: undefined,
       mode: body.dryRun ? "preview" : "claim",
       accounting: trueAccounting,
@@ -91,8 +83,23 @@ export function readPlacementCall(input: unknown, newId: () => string): VmCall {
   };
 }
 
+export function describedVm(id: string, body: VmDescription): Vm {
+  const { extraSpecs } = body;
+  return {
+    ...plainVm(id, body.resources),
+    cells: guestCellsOf(body),
+    project: body.project,
+    zone: body.zone,
+    group: body.group && { ...body.group, hosts: [] },
+    flavor: body.flavor ?? "",
+    extraSpecs,
+    requiredTraits: [...body.requiredTraits, ...traitsMarked("required", extraSpecs)],
+    forbiddenTraits: [...body.forbiddenTraits, ...traitsMarked("forbidden", extraSpecs)],
+  };
+}
+
 /** As in Nova, huge pages and pinning imply one cell, and cells must divide the VM evenly. */
-function guestCellsOf({ resources, cells, pageSize, dedicatedCpus }: PlacementBody): GuestCell[] {
+function guestCellsOf({ resources, cells, pageSize, dedicatedCpus }: VmDescription): GuestCell[] {
   const count = cells ?? (pageSize || dedicatedCpus ? 1 : 0);
   if (count === 0) return [];
   const cpus = amountOf(resources, "cpu") / count;

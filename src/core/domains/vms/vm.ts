@@ -104,6 +104,7 @@ export type VmHostFacts = Readonly<{
   childTraits: ReadonlySet<string> | undefined;
   /** By id and by name. Undefined if it reports none. */
   aggregates: ReadonlySet<string> | undefined;
+  aggregateNames: readonly string[];
   /** False if it lists none, or one by name alone, since Nova asks for aggregates by id. */
   knowsAggregateIds: boolean;
   allowedProjects: ReadonlySet<string> | undefined;
