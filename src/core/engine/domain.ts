@@ -27,6 +27,8 @@ export type Domain<T extends Terms> = StepCatalog<T> &
     guardsFor(workload: T["workload"]): readonly Filter<T>[];
     /** The keys to the slots that this workload may use. */
     keysOf(workload: T["workload"], lockSlots: boolean): readonly string[];
+    /** Whether its ledger follows which sizes are in demand, for a weigher that asks for `scarcity`. */
+    learnsSizes?: boolean;
     /** Whether it may take the room of planned moves, where there is no other. */
     isUrgent?(workload: T["workload"]): boolean;
     /** Plain data that a hold keeps, so that the domain's rules can count the workload on its host. */

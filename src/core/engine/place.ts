@@ -40,7 +40,12 @@ export function place<T extends Terms>(
   if (earlier !== undefined && stands(earlier, target, request)) {
     return { ...answer, claim: { state: "kept", host: earlier } };
   }
-  return { ...answer, shadow: comparison, ...promise(workload, target, answer, world) };
+  const promised = promise(workload, target, answer, world);
+  if (world.domain.learnsSizes) {
+    const charge = promised.claim && world.ledger.claims.get(workload.id)?.charge;
+    world.ledger.countRequest(charge ?? workload.resources, workload.cells.length);
+  }
+  return { ...answer, shadow: comparison, ...promised };
 }
 
 /** A planned move leads its workload to its target, and gives way to an urgent one. */

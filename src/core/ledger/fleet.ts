@@ -1,6 +1,7 @@
 import type { Amounts } from "./amounts.ts";
 import type { Slot, WorkloadHold } from "./holds.ts";
 import type { Host } from "./host.ts";
+import type { Scarcity } from "./scarcity/survey.ts";
 import type { ZoneRooms, ZoneTest } from "./zone-room.ts";
 
 /** A workload of a group, and where it is or is about to be. */
@@ -33,6 +34,8 @@ export interface Fleet<Facts = unknown> {
   zoneTest(size: Amounts): ZoneTest | undefined;
   /** The account whose zone holds the workload would draw on there. */
   accountIn(zone: string | undefined): string | undefined;
+  /** As an outsider sees the hosts. */
+  scarcity(): Scarcity;
   hostsRunning(workloadId: string): readonly string[];
   holdsOf(workloadId: string): readonly WorkloadHold[];
 }

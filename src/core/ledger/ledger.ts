@@ -112,7 +112,7 @@ export class Ledger<Facts> {
     this.#kept.vacancies.delete(name);
     this.#kept.roster.delete(name);
     this.#kept.zones.setShare(name, undefined);
-    for (const changed of this.#watchers) changed.add(name);
+    this.#announce(name);
   }
 
   /** A host is stale while any source of its data is silent, whatever its last report says. */
@@ -141,6 +141,11 @@ export class Ledger<Facts> {
 
   zoneStandings(): Map<string, Standing> {
     return this.#kept.zones.standings();
+  }
+
+  /** Notes that this much was asked for, over so many cells. It holds nothing. */
+  countRequest(charge: Amounts, cells: number): void {
+    this.#kept.survey.countRequest(charge, cells);
   }
 
   /** Replaces the workload's earlier claim, if it has one. */
@@ -262,8 +267,13 @@ export class Ledger<Facts> {
       vacancies.delete(name);
       stale[host.state === "stale" ? "add" : "delete"](name);
       if (zones.isCounting) zones.setShare(name, this.#kept.zoneShareOf(host, outsider));
-      for (const changed of this.#watchers) changed.add(name);
+      this.#announce(name);
     }
+  }
+
+  #announce(changedHost: string): void {
+    this.#kept.survey.noteChange(changedHost);
+    for (const changed of this.#watchers) changed.add(changedHost);
   }
 }
 

@@ -4,6 +4,7 @@ import { type Books, chargeHost, countsFor, type Viewpoint } from "./charge.ts";
 import { HoldBook } from "./hold-book.ts";
 import type { Host, HostReport } from "./host.ts";
 import { Roster } from "./roster.ts";
+import { Survey } from "./scarcity/survey.ts";
 import { SlotBook } from "./slot-book.ts";
 import { Whereabouts } from "./whereabouts.ts";
 import { ZoneBook, type ZoneShare } from "./zone-book.ts";
@@ -17,6 +18,7 @@ export class Shelves<Facts> {
   holds = new HoldBook();
   slots = new SlotBook();
   zones = new ZoneBook();
+  survey = new Survey();
   stale = new Set<string>();
   silent = new MultiMap<string>();
   /** By host and slot, what an outsider sees vacant. Filled when asked, dropped with any change. */
@@ -30,6 +32,7 @@ export class Shelves<Facts> {
     copy.holds = this.holds.fork();
     copy.slots = this.slots.fork();
     copy.zones = this.zones.fork();
+    copy.survey = this.survey.fork();
     copy.stale = new Set(this.stale);
     copy.silent = this.silent.fork();
     return copy;

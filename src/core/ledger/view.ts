@@ -62,6 +62,11 @@ export function viewOf<Facts>(shelves: Shelves<Facts>, viewpoint: Viewpoint): Fl
       return rooms && zoneTest(size, rooms);
     },
     accountIn: (zone) => zones.accountIn(zone, viewpoint.keys),
+    scarcity: () =>
+      shelves.survey.current({
+        reports: shelves.reports,
+        hostNamed: (name) => shared[indexes.get(name) ?? -1],
+      }),
     hostsRunning: (id) => whereabouts.of(id),
     holdsOf: (id) => holds.of(id),
   };

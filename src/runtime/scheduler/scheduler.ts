@@ -236,6 +236,8 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
       this.#expiredClaims++;
       this.emit("expired", claim);
     }
+    // Kept up as time passes, so that no decision and no fork has a whole fleet to catch up on.
+    if (this.domain.learnsSizes) this.ledger.view().scarcity();
     const { writer } = this.#parts;
     const changes = this.ledger.takeChanges();
     if (changes.size === 0 && !writer.failure) return;

@@ -21,20 +21,30 @@ const common = {
 } as const;
 
 /** Each multiplier lets its weigher outvote all those below it. */
-function rankedBy(name: string, description: string): PipelineSpec {
-  const weighers: StepSpec[] = [
-    { name: "respect_caller_penalty", multiplier: 1e7 },
-    // So small a step keeps tanh linear, and the hundredth member counts like the first.
-    { name: "kvm_instance_group_soft_affinity", multiplier: 2e5, params: { perMember: 1e-4 } },
-    { name: "kvm_failover_evacuation", multiplier: 8, params: { defaultHostWeight: 0 } },
-    { name: "kvm_committed_resource_reservation", multiplier: 5, params: { defaultHostWeight: 0 } },
-    { name: "avoid_concurrent_builds", multiplier: 2 },
-    { name },
-  ];
+const beforeFit: StepSpec[] = [
+  { name: "respect_caller_penalty", multiplier: 1e7 },
+  // So small a step keeps tanh linear, and the hundredth member counts like the first.
+  { name: "kvm_instance_group_soft_affinity", multiplier: 4e5, params: { perMember: 1e-4 } },
+  { name: "kvm_failover_evacuation", multiplier: 20, params: { defaultHostWeight: 0 } },
+  { name: "kvm_committed_resource_reservation", multiplier: 10, params: { defaultHostWeight: 0 } },
+];
+const fewBuilds = { name: "avoid_concurrent_builds", multiplier: 2 };
+
+function rankedBy(description: string, fit: StepSpec[]): PipelineSpec {
+  const weighers = [...beforeFit, ...fit];
   return { ...common, description, weighers, berth: { trustCaller: true, callerWeights: "ties" } };
 }
 
-export const spread = rankedBy("most_free", "Takes the emptiest host first.");
+const pack = rankedBy("Takes the host that strands the least room.", [
+  { name: "spare_gpu_hosts", multiplier: 4 },
+  fewBuilds,
+  { name: "least_stranding" },
+]);
+
+export const spread = rankedBy("Takes the emptiest host first.", [
+  fewBuilds,
+  { name: "most_free" },
+]);
 
 /** The caller knows nothing of reservations, so only they come before its order. */
 const keepOrder: PipelineSpec = {
@@ -53,6 +63,6 @@ const keepOrder: PipelineSpec = {
 
 export const builtInPipelines: ReadonlyMap<string, PipelineSpec> = new Map([
   ["keep-order", keepOrder],
-  ["pack", rankedBy("best_fit", "Fills the fullest host that fits.")],
+  ["pack", pack],
   ["spread", spread],
 ]);

@@ -29,6 +29,7 @@ import {
   vmwareBinpack,
 } from "./weighers/balancing.ts";
 import { callerPenalty, concurrentBuilds } from "./weighers/builds.ts";
+import { spareDevices } from "./weighers/devices.ts";
 import { contendedHosts, noisyProjects, overloadedCpu, overloadedMemory } from "./weighers/load.ts";
 import {
   committedReservation,
@@ -36,6 +37,7 @@ import {
   failoverEvacuation,
 } from "./weighers/reservations.ts";
 import { softAffinity } from "./weighers/soft-groups.ts";
+import { leastStranding } from "./weighers/stranding.ts";
 import { bestFit, binpack, mostFree, preferSmallerHosts } from "./weighers/utilisation.ts";
 
 const guards = [affinity, antiAffinity, closedHosts, enoughCapacity];
@@ -71,6 +73,8 @@ export const vmDomain: Domain<VmTerms> = {
     failoverEvacuation,
     failoverConsolidation,
     committedReservation,
+    leastStranding,
+    spareDevices,
     bestFit,
     mostFree,
     concurrentBuilds,
@@ -93,6 +97,7 @@ export const vmDomain: Domain<VmTerms> = {
     if (vm.reservation) return [correctZone, ...guards];
     return isInternal(vm) ? [closedHosts] : guards;
   },
+  learnsSizes: true,
   isUrgent: ({ intent }) => intent === "evacuate",
   keysOf: slotKeysOf,
   matchesWorkload: ({ value }, { flavor, vmware }) =>

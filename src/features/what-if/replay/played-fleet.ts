@@ -37,7 +37,10 @@ export class PlayedFleet {
   start(seating: Seating): void {
     const before = this.#reportOf(seating.host);
     const workloads = new Map(before.workloads).set(seating.workloadId, seating.charge);
-    const after = charged(before, workloads, seating, plus);
+    const seat = new Map(seating.cells.map(({ id, charge }) => [id, charge]));
+    const seats = new Map(before.seats);
+    if (seat.size > 0) seats.set(seating.workloadId, seat);
+    const after = charged(before, { workloads, seats }, seating, plus);
     this.#report(before, after);
     for (const resource of ["cpu", "memory"] as const) {
       const ratio = amountOf(after.used, resource) / amountOf(after.physical, resource);
@@ -48,8 +51,9 @@ export class PlayedFleet {
   stop(seating: Seating): void {
     const before = this.#reportOf(seating.host);
     const workloads = new Map(before.workloads);
-    workloads.delete(seating.workloadId);
-    this.#report(before, charged(before, workloads, seating, minus));
+    const seats = new Map(before.seats);
+    for (const listed of [workloads, seats]) listed.delete(seating.workloadId);
+    this.#report(before, charged(before, { workloads, seats }, seating, minus));
   }
 
   #reportOf(host: string): Report {
@@ -70,7 +74,7 @@ export class PlayedFleet {
 
 function charged(
   report: Report,
-  workloads: Report["workloads"],
+  { workloads, seats }: Pick<Report, "workloads" | "seats">,
   seating: Seating,
   apply: typeof plus,
 ): Report {
@@ -78,7 +82,7 @@ function charged(
     const seat = seating.cells.find(({ id }) => id === cell.id);
     return seat ? { ...cell, used: apply(cell.used, seat.charge) } : cell;
   });
-  return { ...report, used: apply(report.used, seating.charge), cells, workloads };
+  return { ...report, used: apply(report.used, seating.charge), cells, workloads, seats };
 }
 
 function emptyReport({ name, zone, size, cells, overcommit }: TraceHost): Report {

@@ -1,0 +1,79 @@
+import { amountOf, formatAmounts } from "../../../ledger/amounts.ts";
+import { fitting } from "../../../ledger/fit.ts";
+import { sizeOf } from "../../../ledger/scarcity/size-mix.ts";
+import type { Scarcity, Supply } from "../../../ledger/scarcity/survey.ts";
+import { countOf } from "../../../text.ts";
+import { defineWeigher, type Vm, type VmHost } from "../vm.ts";
+
+// Tuned on public traces, and the same for every fleet. They lie on a plateau: see docs/performance.md.
+const demandPower = 2 / 3;
+const scarcityPower = 1.05;
+const requestsPerRunningVm = 5;
+/** Keeps the very last places of a size from outweighing everything else. */
+const sparePlaces = 5;
+const slackCost = 0.3;
+const skewCost = 0.45;
+const youthCost = 0.25;
+/** A host is half settled once its oldest VM has seen this many requests for each host. */
+const settlingRequests = 6;
+
+export const leastStranding = defineWeigher({
+  name: "least_stranding",
+  summary: "Prefers the host that loses the least of the room that is in demand and running out.",
+  prepare(_, vm, { fleet, survivors, sizes, explainWith }) {
+    const scarcity = fleet.scarcity();
+    const { plotOf, yardstick, requests } = scarcity;
+    const taken = sizeOf(chargeOf(vm, survivors[0]), vm.cells.length);
+    const worth = worthOfPlaces(scarcity);
+    const lossOn = yardstick.appraiser(taken, worth);
+    explainWith((host) => dearestLoss(scarcity, yardstick.placesLost(taken, plotOf(host)), worth));
+
+    const [perCpu, perByte] = [1 / (sizes.mostCpus || 1), 1 / (sizes.mostBytes || 1)];
+    const vmSkew =
+      amountOf(vm.resources, "cpu") * perCpu - amountOf(vm.resources, "memory") * perByte;
+    const settling = settlingRequests * Math.max(scarcity.openHosts, 1);
+    return (host) => {
+      const plot = plotOf(host);
+      const [cpu, memory] = [host.freeCpuCount * perCpu, host.freeBytes * perByte];
+      // What has run for long will run for long, so its host will not come empty in any case.
+      const age = requests - (plot.occupiedSince ?? requests);
+      const cost =
+        lossOn(plot) +
+        slackCost * (cpu + memory) +
+        skewCost * (Math.abs(cpu - memory - vmSkew) - Math.abs(cpu - memory)) +
+        youthCost * (settling / (settling + age));
+      // Costs have no bound, and tanh would make all the large ones equal.
+      return -cost / (1 + Math.abs(cost));
+    };
+  },
+});
+
+/** Which pool and which CPUs a guest takes is up to the host. One host stands for all. */
+function chargeOf(vm: Vm, host: VmHost | undefined) {
+  const fit = host && vm.cells.length > 0 ? fitting(vm)(host) : undefined;
+  return fit?.kind === "fit" ? fit.charge : vm.resources;
+}
+
+/** A place is worth more as its size is asked for more, and as fewer are left for each host. */
+function worthOfPlaces({ supplies, openHosts }: Scarcity): number[] {
+  const demands = supplies.map(
+    (it) => (it.asked + requestsPerRunningVm * it.running) ** demandPower,
+  );
+  const total = demands.reduce((sum, demand) => sum + demand, 0) || 1;
+  return supplies.map(
+    ({ places }, at) =>
+      ((demands[at] ?? 0) / total) * (openHosts / (places + sparePlaces)) ** scarcityPower,
+  );
+}
+
+function dearestLoss({ supplies }: Scarcity, lost: readonly number[], worth: readonly number[]) {
+  const costs = lost.map((places, at) => places * (worth[at] ?? 0));
+  const at = costs.indexOf(Math.max(...costs));
+  const [supply, value] = [supplies[at], lost[at]];
+  return supply && value ? [{ metric: describe(supply), value, ageSeconds: 0 }] : [];
+}
+
+function describe({ size, places }: Supply): string {
+  const cells = size.cells > 0 ? ` on ${countOf(size.cells, "cell")}` : "";
+  return `places lost, of ${places} for ${formatAmounts(size.amounts)}${cells}`;
+}

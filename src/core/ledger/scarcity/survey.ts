@@ -1,0 +1,155 @@
+import type { Amounts } from "../amounts.ts";
+import type { Host, HostReport } from "../host.ts";
+import { type Size, SizeMix } from "./size-mix.ts";
+import { type Gaps, Yardstick } from "./yardstick.ts";
+
+/** More would slow every decision, for sizes that hardly matter. */
+const mostClasses = 24;
+
+/** One size: the demand for it, and how many more the open hosts would take. */
+export type Supply = Readonly<{ size: Size; asked: number; running: number; places: number }>;
+
+/** What a host has left, and when its oldest workload came. */
+export type Plot = Gaps & Readonly<{ occupiedSince: number | undefined }>;
+
+/** Which sizes are in demand, and how much room is left for each. */
+export type Scarcity = Readonly<{
+  supplies: readonly Supply[];
+  openHosts: number;
+  /** How many have been seen. This is the clock of `occupiedSince`. */
+  requests: number;
+  plotOf(host: Host): Plot;
+  /** Its classes are in the order of the supplies. */
+  yardstick: Yardstick;
+}>;
+
+type Listing = Pick<HostReport<unknown>, "workloads" | "seats">;
+
+/** With the time at which each workload came, oldest first. */
+type Residents = Listing & Readonly<{ arrivals: readonly Readonly<{ id: string; at: number }>[] }>;
+
+type Entry = Plot &
+  Readonly<{ free: Amounts; cells: Host["cells"]; isOpen: boolean; residents: Residents }>;
+
+type Records = Readonly<{
+  reports: ReadonlyMap<string, HostReport<unknown>>;
+  hostNamed(name: string): Host | undefined;
+}>;
+
+const nobody: Residents = { workloads: new Map(), arrivals: [] };
+
+function isAlike(a: Listing, b: Listing, id: string): boolean {
+  const use = a.workloads.get(id);
+  return use !== undefined && use === b.workloads.get(id) && a.seats?.get(id) === b.seats?.get(id);
+}
+
+/** Follows the ledger's hosts when asked, and measures again only those that have changed. */
+export class Survey {
+  #mix = new SizeMix();
+  #yardstick = new Yardstick([]);
+  #entries = new Map<string, Entry>();
+  #places: number[] = [];
+  #openHosts = 0;
+  /** Nothing is noted until somebody first asks. */
+  #changed: Set<string> | undefined;
+
+  fork(): Survey {
+    const copy = new Survey();
+    copy.#mix = this.#mix.fork();
+    copy.#yardstick = this.#yardstick;
+    copy.#entries = new Map(this.#entries);
+    copy.#places = [...this.#places];
+    copy.#openHosts = this.#openHosts;
+    copy.#changed = this.#changed && new Set(this.#changed);
+    return copy;
+  }
+
+  noteChange(host: string): void {
+    this.#changed?.add(host);
+  }
+
+  countRequest(charge: Amounts, cells: number): void {
+    this.#mix.countRequest(charge, cells);
+  }
+
+  current(records: Records): Scarcity {
+    this.#catchUp(records);
+    const yardstick = this.#yardstick;
+    const entries = this.#entries;
+    return {
+      supplies: yardstick.classes.map(({ key, size }, at) => {
+        const { asked = 0, running = 0 } = this.#mix.demandFor(key) ?? {};
+        return { size, asked, running, places: this.#places[at] ?? 0 };
+      }),
+      openHosts: this.#openHosts,
+      requests: this.#mix.requests,
+      plotOf(host) {
+        const entry = entries.get(host.name);
+        if (entry?.free === host.free && entry.cells === host.cells) return entry;
+        // This decision sees the host in its own way, as with a slot that it may use.
+        return { ...yardstick.gapsOf(host), occupiedSince: entry?.occupiedSince };
+      },
+      yardstick,
+    };
+  }
+
+  #catchUp({ reports, hostNamed }: Records): void {
+    const due = new Map<string, Residents>();
+    for (const name of this.#changed ?? reports.keys()) {
+      due.set(name, this.#recount(this.#entries.get(name)?.residents ?? nobody, reports.get(name)));
+    }
+    this.#changed = new Set();
+
+    const classes = this.#mix.leading(this.#yardstick.classes, mostClasses);
+    if (classes !== this.#yardstick.classes) {
+      for (const [name, { residents }] of this.#entries)
+        if (!due.has(name)) due.set(name, residents);
+      this.#yardstick = new Yardstick(classes);
+      this.#entries = new Map();
+      this.#places = classes.map(() => 0);
+      this.#openHosts = 0;
+    }
+    for (const [name, residents] of due) this.#measure(name, hostNamed(name), residents);
+  }
+
+  #recount(before: Residents, report: Listing = nobody): Residents {
+    const { workloads, seats } = report;
+    if (workloads === before.workloads) return before;
+    const arrivals = before.arrivals.filter(({ id }) => workloads.has(id));
+    for (const { id } of before.arrivals) {
+      if (!isAlike(before, report, id)) this.#count(before, id, -1);
+    }
+    for (const id of workloads.keys()) {
+      if (isAlike(before, report, id)) continue;
+      this.#count(report, id, 1);
+      if (!before.workloads.has(id)) arrivals.push({ id, at: this.#mix.requests });
+    }
+    return { workloads, seats, arrivals };
+  }
+
+  #count({ workloads, seats }: Listing, id: string, change: 1 | -1): void {
+    const use = workloads.get(id);
+    if (use) this.#mix.countRunning(use, seats?.get(id)?.size ?? 0, change);
+  }
+
+  #measure(name: string, host: Host | undefined, residents: Residents): void {
+    const before = this.#entries.get(name);
+    if (before) this.#tally(before, -1);
+    if (!host) return void this.#entries.delete(name);
+    const { rows, copies } = this.#yardstick.gapsOf(host);
+    const occupiedSince = residents.arrivals[0]?.at;
+    const { free, cells, state, closed } = host;
+    const isOpen = state === "live" && closed === undefined;
+    const entry = { rows, copies, occupiedSince, free, cells, isOpen, residents };
+    this.#entries.set(name, entry);
+    this.#tally(entry, 1);
+  }
+
+  #tally({ isOpen, copies }: Entry, sign: 1 | -1): void {
+    if (!isOpen) return;
+    this.#openHosts += sign;
+    for (const [at, count] of copies.entries()) {
+      this.#places[at] = (this.#places[at] ?? 0) + sign * count;
+    }
+  }
+}

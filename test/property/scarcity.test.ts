@@ -1,0 +1,112 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { plainVm } from "../../src/core/domains/vms/vm.ts";
+import { chargeHost, outsider } from "../../src/core/ledger/charge.ts";
+import { fitting } from "../../src/core/ledger/fit.ts";
+import { unknownHostReport } from "../../src/core/ledger/host.ts";
+import { Ledger } from "../../src/core/ledger/ledger.ts";
+import { sizeOf } from "../../src/core/ledger/scarcity/size-mix.ts";
+import { Yardstick } from "../../src/core/ledger/scarcity/yardstick.ts";
+import { Census } from "./census.ts";
+import { between, oneOf } from "./fleets.ts";
+import { events } from "./ledger-events.ts";
+import { runs } from "./runs.ts";
+
+const extent = (cpu, memory) => {
+  const capacity = { cpu, memory };
+  return { physical: capacity, capacity, used: {} };
+};
+
+const report = fc
+  .array(fc.tuple(between(0, 24), between(0, 48)), { minLength: 1, maxLength: 4 })
+  .map((cells) => ({
+    ...unknownHostReport("host", undefined),
+    ...extent(...cells.reduce((a, b) => [a[0] + b[0], a[1] + b[1]])),
+    cells: cells.map((cell, id) => ({ id, ...extent(...cell) })),
+  }));
+
+const vm = fc.tuple(oneOf(1, 2, 4), oneOf(2, 3, 8), between(0, 3)).map(([cpu, bytes, cells]) => ({
+  ...plainVm("vm", { cpu: cpu * (cells || 1), memory: bytes * (cells || 1) }),
+  cells: new Array(cells).fill({ sharedCpus: cpu, dedicatedCpus: 0, memoryBytes: bytes }),
+}));
+
+const measure = ({ resources, cells }) => sizeOf(resources, cells.length);
+
+/** The host once it has taken the VM, if it can. */
+function claimed(host, claims, workload) {
+  const fit = fitting(workload)(chargeHost(host, claims, [], outsider));
+  if (fit.kind !== "fit") return undefined;
+  return [...claims, { ...fit, kind: "claim", workloadId: `vm-${claims.length}` }];
+}
+
+test("the yardstick counts the places that claims would find, and those that one destroys", () => {
+  const census = new Census();
+  fc.assert(
+    fc.property(report, vm, vm, (host, counted, taken) => {
+      const yardstick = new Yardstick([{ key: "", size: measure(counted) }]);
+      const gapsWith = (claims) => yardstick.gapsOf(chargeHost(host, claims, [], outsider));
+      const before = gapsWith([]);
+      let found = 0;
+      for (let claims = claimed(host, [], counted); claims; found++) {
+        claims = claimed(host, claims, counted);
+      }
+      // With a choice of several cells, taking the emptiest each time can miss the best count.
+      const hasChoice = counted.cells.length > 1 && counted.cells.length < host.cells.length;
+      if (hasChoice) expect(before.copies[0]).toBeGreaterThanOrEqual(found);
+      else expect(before.copies).toEqual([found]);
+
+      const claims = claimed(host, [], taken);
+      if (!claims) return;
+      const lost = before.copies[0] - gapsWith(claims).copies[0];
+      census.note(lost > 0 ? "a place is lost" : "none is lost");
+      expect(yardstick.placesLost(measure(taken), before)).toEqual([lost]);
+      expect(yardstick.appraiser(measure(taken), [3])(before)).toBe(3 * lost);
+    }),
+    runs(500),
+  );
+  expect(census.rarerThan(20, ["a place is lost", "none is lost"])).toEqual([]);
+});
+
+function play(ledger, sequence, afterEach = () => {}) {
+  for (const [kind, value] of sequence) {
+    if (kind === "wait") ledger.advance(ledger.now + value);
+    else if (kind === "claim") ledger.claim({ ...value, expiresAt: ledger.now + 300_000 });
+    else ledger[kind](value);
+    afterEach();
+  }
+  return ledger;
+}
+
+function surveyed(ledger) {
+  const { supplies, openHosts } = ledger.view().scarcity();
+  const running = supplies.filter((it) => it.running !== 0);
+  return { openHosts, running: running.sort((a, b) => a.size.amounts.cpu - b.size.amounts.cpu) };
+}
+
+test("a survey that follows every change, in a ledger and its fork, equals one made at the end", () => {
+  const followed = (ledger, sequence) => play(ledger, sequence, () => ledger.view().scarcity());
+  fc.assert(
+    fc.property(events, events, events, (common, ours, theirs) => {
+      const ledger = followed(new Ledger(0), common);
+      const fork = ledger.fork();
+      followed(ledger, ours);
+      followed(fork, theirs);
+      expect(surveyed(ledger)).toEqual(surveyed(play(new Ledger(0), [...common, ...ours])));
+      expect(surveyed(fork)).toEqual(surveyed(play(new Ledger(0), [...common, ...theirs])));
+    }),
+    runs(60),
+  );
+});
+
+test("of very many sizes, the survey follows those in demand today", () => {
+  const ledger = new Ledger(0);
+  const cpusFollowed = () =>
+    ledger
+      .view()
+      .scarcity()
+      .supplies.map(({ size }) => size.amounts.cpu);
+  for (let cpu = 0; cpu < 40; cpu++) ledger.countRequest({ cpu: 2 ** cpu, memory: 1000 }, 0);
+  expect(cpusFollowed()).toHaveLength(24);
+  for (let request = 0; request < 8000; request++) ledger.countRequest({ cpu: 3, memory: 1 }, 0);
+  expect(cpusFollowed()).toEqual([3]);
+});
