@@ -12,6 +12,7 @@ import { placements } from "./placements.ts";
 import { harderPods, pods } from "./pods.ts";
 import { quality, qualityOfPeers } from "./quality/parts.ts";
 import { reservations } from "./reservations.ts";
+import { virtualNodes } from "./virtual-nodes.ts";
 
 const parts = new Map([
   ["nova", novaRoute],
@@ -26,11 +27,12 @@ const parts = new Map([
   ["nova-pass", novaPass],
   ["pods", pods],
   ["harder-pods", harderPods],
+  ["virtual-nodes", virtualNodes],
   ["quality", quality],
   ["quality-peers", qualityOfPeers],
 ]);
 
-const needLab = ["cluster", "nova-pass", "pods", "harder-pods", "quality", "quality-peers"];
+const needLab = ["cluster", "nova-pass", "pods", "harder-pods", "virtual-nodes", "quality", "quality-peers"];
 const named = process.argv.slice(2);
 const wanted =
   named.length > 0 ? named : [...parts.keys()].filter((name) => !needLab.includes(name));
