@@ -32,7 +32,15 @@ const parts = new Map([
   ["quality-peers", qualityOfPeers],
 ]);
 
-const needLab = ["cluster", "nova-pass", "pods", "harder-pods", "virtual-nodes", "quality", "quality-peers"];
+const needLab = [
+  "cluster",
+  "nova-pass",
+  "pods",
+  "harder-pods",
+  "virtual-nodes",
+  "quality",
+  "quality-peers",
+];
 const named = process.argv.slice(2);
 const wanted =
   named.length > 0 ? named : [...parts.keys()].filter((name) => !needLab.includes(name));

@@ -6,7 +6,7 @@ import { stringify as toYaml } from "yaml";
 import { selfSignedCertificate } from "../../../test/e2e/certificate.ts";
 import { cleanUp, temporaryFolder } from "../../../test/support/berth.ts";
 import { execPlugin, pluginCredentials } from "./exec-plugin.ts";
-import { kubeconfigLogin, serviceAccountLogin } from "./login.ts";
+import { inlineLogin, kubeconfigLogin, serviceAccountLogin } from "./login.ts";
 
 afterEach(cleanUp);
 afterEach(() => vi.useRealTimers());
@@ -133,4 +133,14 @@ test.each([
   const error = await pluginCredentials(plugin, {}, timeoutMs).current().catch(inspect);
   expect(error).toContain(message);
   expect(error).not.toContain(secret);
+});
+
+test.each([
+  ["tokenFile", { user: { tokenFile: "token" } }],
+  ["client-key", { user: { "client-key": "key" } }],
+  ["certificate-authority", { cluster: { "certificate-authority": "ca.crt" } }],
+  ["exec", { user: { exec: { apiVersion: "client.authentication.k8s.io/v1", command: "true" } } }],
+])("a kubeconfig from a Secret may not point outside itself with %s", (field, parts) => {
+  const login = () => inlineLogin(aKubeconfig(parts), "the Secret");
+  expect(login).toThrow(`the Secret: ${field} points outside the kubeconfig`);
 });

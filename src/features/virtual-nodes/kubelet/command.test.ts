@@ -7,8 +7,13 @@ const needed = [
 ];
 
 function optionsOf(...args: string[]) {
-  const command = virtualKubeletCommand().exitOverride().configureOutput({ writeErr() {} });
-  return command.action(() => {}).parse([...needed, ...args], { from: "user" }).opts();
+  const command = virtualKubeletCommand()
+    .exitOverride()
+    .configureOutput({ writeErr() {} });
+  return command
+    .action(() => {})
+    .parse([...needed, ...args], { from: "user" })
+    .opts();
 }
 
 test.each([

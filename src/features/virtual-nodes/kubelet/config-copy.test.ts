@@ -25,7 +25,11 @@ test("an account's token becomes a plain Secret, and nothing of the original's s
     "kubernetes.io/service-account.name": "shop",
     "kubectl.kubernetes.io/last-applied-configuration": "old data",
   };
-  const metadata = { annotations, finalizers: ["keep"], labels: { "held-by.berth/forged": "true" } };
+  const metadata = {
+    annotations,
+    finalizers: ["keep"],
+    labels: { "held-by.berth/forged": "true" },
+  };
   const type = "kubernetes.io/service-account-token";
   const copy = copyBy(self, secret(metadata, { type, immutable: true }));
   expect(copy).toMatchObject({ type: "Opaque", data: { a: "Yg==" } });

@@ -10,7 +10,9 @@ const offloading = (spec) => ({
 });
 const inRegion = (region) => ({
   clusterSelector: {
-    nodeSelectorTerms: [{ matchExpressions: [{ key: "region", operator: "In", values: [region] }] }],
+    nodeSelectorTerms: [
+      { matchExpressions: [{ key: "region", operator: "In", values: [region] }] },
+    ],
   },
 });
 const selected = { namespaceMappingStrategy: "SelectedName" };
@@ -41,8 +43,11 @@ test("only the API server's own word unmaps a namespace", async () => {
   await expect(needs(async () => unreadable)).rejects.toThrow("namespaceMappingStrategy");
 });
 
-test.each([true, false])("a node that leaves needs a namespace while it is busy: %s", async (busy) => {
-  const leaving = { host: () => ({ ...host, isLeaving: true }), isBusy: () => busy };
-  const mappings = mappingsOver(async () => offloading({}), leaving);
-  expect(await mappings.needs("shop", "shop-home")).toBe(busy);
-});
+test.each([true, false])(
+  "a node that leaves needs a namespace while it is busy: %s",
+  async (busy) => {
+    const leaving = { host: () => ({ ...host, isLeaving: true }), isBusy: () => busy };
+    const mappings = mappingsOver(async () => offloading({}), leaving);
+    expect(await mappings.needs("shop", "shop-home")).toBe(busy);
+  },
+);

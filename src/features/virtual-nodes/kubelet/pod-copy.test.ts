@@ -72,16 +72,25 @@ test("the patch is added, and the toleration of the virtual node taken off", () 
   expect(specOf({ runtimeClassName: "gvisor" }, patch).runtimeClassName).toBe("gvisor");
 });
 
-const term = { labelSelector: { matchLabels: { app: "web" } }, topologyKey: "kubernetes.io/hostname" };
+const term = {
+  labelSelector: { matchLabels: { app: "web" } },
+  topologyKey: "kubernetes.io/hostname",
+};
 const merged = { labelSelector: { matchExpressions: [{ key: "app", operator: "In" }] } };
 const required = (it) => ({ requiredDuringSchedulingIgnoredDuringExecution: [it] });
 
 test.each([
   ["hard", required(term)],
-  ["soft", { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm: term }] }],
+  [
+    "soft",
+    { preferredDuringSchedulingIgnoredDuringExecution: [{ weight: 1, podAffinityTerm: term }] },
+  ],
   ["propagate", required({ ...merged, matchLabelKeys: [] })],
 ])("the anti-affinity preset %s is merged with the patch's affinity", (preset, podAntiAffinity) => {
-  const annotations = { "liqo.io/anti-affinity-preset": preset, "liqo.io/anti-affinity-labels": "app" };
+  const annotations = {
+    "liqo.io/anti-affinity-preset": preset,
+    "liqo.io/anti-affinity-labels": "app",
+  };
   const local = aLocalPod({
     metadata: { labels: { app: "web", hash: "1" }, annotations },
     spec: { affinity: { podAntiAffinity: required({ ...merged, matchLabelKeys: ["app"] }) } },
@@ -100,7 +109,12 @@ test("a token is taken out of a projected volume, and the root certificate renam
 test("labels and annotations are kept, but for the withheld, and no pod can forge its marks", () => {
   const local = aLocalPod({
     metadata: {
-      labels: { app: "web", cost: "7", "offloading.liqo.io/origin": "x", "liqo.io/shadowPod": "true" },
+      labels: {
+        app: "web",
+        cost: "7",
+        "offloading.liqo.io/origin": "x",
+        "liqo.io/shadowPod": "true",
+      },
       annotations: { note: "a", private: "b", "berth/origin-namespace": "bank" },
     },
   });
@@ -118,13 +132,18 @@ test("labels and annotations are kept, but for the withheld, and no pod can forg
 
 test("an update passes on a new image, and undoes nothing that the remote did", () => {
   const local = aLocalPod({ metadata: { labels: { old: "1" } } });
-  const containers = [{ name: "main", image: "mirror/shop:1" }, { name: "mesh", image: "mesh:1" }];
+  const containers = [
+    { name: "main", image: "mirror/shop:1" },
+    { name: "mesh", image: "mesh:1" },
+  ];
   const copy = aCopyOf(local, { metadata: { labels: { theirs: "1" } }, spec: { containers } });
   expect(updateOf(copy, local, terms)).toBeUndefined();
 
   const relabelled = stored(local, { metadata: { labels: { old: null } } });
   expect(updateOf(copy, relabelled, terms)).not.toHaveProperty("spec");
-  const upgraded = stored(relabelled, { spec: { containers: [{ name: "main", image: "shop:2" }] } });
+  const upgraded = stored(relabelled, {
+    spec: { containers: [{ name: "main", image: "shop:2" }] },
+  });
   const updated = stored(copy, updateOf(copy, upgraded, terms));
   expect(updated.spec.containers.map(({ image }) => image)).toEqual(["shop:2", "mesh:1"]);
   expect([updated.metadata.labels.old, updated.metadata.labels.theirs]).toEqual([undefined, "1"]);
@@ -137,7 +156,10 @@ test("every way to use a ConfigMap or a Secret is found, once", () => {
     { name: "A", valueFrom: { secretKeyRef: { name: "env", optional: true } } },
     { name: "B", valueFrom: { configMapKeyRef: { name: "env" } } },
   ];
-  const envFrom = [{ secretRef: { name: "from" } }, { configMapRef: { name: "env", optional: true } }];
+  const envFrom = [
+    { secretRef: { name: "from" } },
+    { configMapRef: { name: "env", optional: true } },
+  ];
   const sources = [{ secret: { name: "projected" } }, { configMap: { name: "projected" } }];
   const spec = {
     containers: [{ name: "main", env }],
@@ -147,7 +169,10 @@ test("every way to use a ConfigMap or a Secret is found, once", () => {
       { name: "a", secret: { secretName: "volume" } },
       { name: "b", configMap: { name: "volume" } },
       { name: "c", projected: { sources } },
-      { name: "d", csi: { nodePublishSecretRef: { name: "csi" }, volumeAttributes: { secret: "x" } } },
+      {
+        name: "d",
+        csi: { nodePublishSecretRef: { name: "csi" }, volumeAttributes: { secret: "x" } },
+      },
     ],
   };
   const found = referencesOf(aLocalPod({ spec }));
@@ -159,9 +184,13 @@ test("every way to use a ConfigMap or a Secret is found, once", () => {
 
 test("status is copied whole, but for what speaks of this cluster", () => {
   const conditions = [{ type: "DisruptionTarget", status: "True" }];
-  const local = aLocalPod({ status: { qosClass: "BestEffort", reason: "OffloadingBackOff", conditions } });
+  const local = aLocalPod({
+    status: { qosClass: "BestEffort", reason: "OffloadingBackOff", conditions },
+  });
   const theirs = { podIP: "127.1.0.7", hostIP: "127.1.0.1", qosClass: "Burstable", startTime: "t" };
-  const copy = aCopyOf(local, { status: { ...statusIn("Running"), ...theirs, observedGeneration: 4 } });
+  const copy = aCopyOf(local, {
+    status: { ...statusIn("Running"), ...theirs, observedGeneration: 4 },
+  });
   expect(reflectedStatus(local, copy, self.nodeIp)).toEqual({
     ...statusIn("Running"),
     ...{ podIP: "127.1.0.7", startTime: "t", qosClass: "BestEffort" },

@@ -18,7 +18,9 @@ const aborted = stored(localIn("Failed"), { status: { reason: "OffloadingAborted
 const foreign = stored(copy, { metadata: { labels: { "offloading.liqo.io/origin": "other" } } });
 const siblings = stored(copy, { metadata: { labels: { "offloading.liqo.io/nodename": "spare" } } });
 const never = { spec: { restartPolicy: "Never" } };
-const stranded = stored(running, { metadata: { labels: { "liqo.io/remote-unavailable": "true" } } });
+const stranded = stored(running, {
+  metadata: { labels: { "liqo.io/remote-unavailable": "true" } },
+});
 const daemon = { kind: "DaemonSet", name: "logs", uid: "d", controller: true };
 
 const rest = { kind: "rest" };
