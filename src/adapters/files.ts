@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from "node:fs";
+import { closeSync, fsyncSync, openSync, readFileSync, writeFileSync } from "node:fs";
 import { messageOf } from "../core/problems.ts";
 
 /** Windows tools write a byte order mark, and PowerShell writes UTF-16. */
@@ -14,7 +14,7 @@ export function decodeText(bytes: Uint8Array): string {
 }
 
 /** Node's own message repeats the code, the call and the path. */
-const causeOf = (error: unknown) => messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*/s, "$1");
+export const causeOf = (error: unknown) => messageOf(error).replace(/^E[A-Z]+: ([^,]+),.*/s, "$1");
 
 export function cannotRead(path: string, error: unknown): Error {
   return new Error(`cannot read ${path}: ${causeOf(error)}`);
@@ -33,5 +33,15 @@ export function writeText(path: string, text: string): void {
     writeFileSync(path, text);
   } catch (error) {
     throw new Error(`cannot write ${path}: ${causeOf(error)}`);
+  }
+}
+
+/** For a file, or for a folder's list of names. */
+export function syncToDisk(path: string): void {
+  const descriptor = openSync(path, "r");
+  try {
+    fsyncSync(descriptor);
+  } finally {
+    closeSync(descriptor);
   }
 }

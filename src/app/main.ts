@@ -26,6 +26,7 @@ import { exitCodes, Refusal, UsageError } from "../runtime/cli/command.ts";
 import { adviceOn } from "../runtime/cli/connection.ts";
 import { complain, showProgress } from "../runtime/cli/terminal.ts";
 import { version } from "../runtime/version.ts";
+import { backupCommand, restoreCommand } from "./backup-commands.ts";
 import { demoCommand } from "./demo/command.ts";
 import { loadDomains } from "./domains.ts";
 import { serveCommand } from "./serve-command.ts";
@@ -46,6 +47,8 @@ async function catalogWith(plugins: readonly string[]) {
 for (const command of [
   demoCommand(),
   serveCommand(),
+  backupCommand(),
+  restoreCommand(),
   applyCommand(),
   getCommand(),
   deleteCommand(),

@@ -23,8 +23,11 @@ const sources = Object.entries(settingsSchema.shape).map(([key, schema]) => {
   return { key, option, variable, isList };
 });
 
+export const configOption = (help: string) =>
+  new Option("--config <file>", help).env("BERTH_CONFIG");
+
 export function withSettingFlags(command: Command): Command {
-  const config = new Option("--config <file>", "settings in YAML or JSON").env("BERTH_CONFIG");
+  const config = configOption("settings in YAML or JSON");
   for (const option of [config, ...sources.map((it) => it.option)]) command.addOption(option);
   return command;
 }

@@ -1,4 +1,13 @@
+import { existsSync, writeFileSync } from "node:fs";
 import Libsql from "libsql";
+
+/** In place of a path: nothing is kept. */
+export const inMemory = ":memory:";
+
+/** A database may hold Secrets. SQLite gives its logs the same mode. */
+export function createPrivately(path: string): void {
+  if (path !== inMemory && !existsSync(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+}
 
 type Statement = Readonly<{
   reader: boolean;
@@ -27,6 +36,7 @@ export class Database {
 
   constructor(path: string) {
     this.path = path;
+    createPrivately(path);
     this.#connection = new Libsql(path);
     this.exec("pragma busy_timeout = 2000");
   }
@@ -69,9 +79,13 @@ export class Database {
       this.prepare("commit").run([]);
       return result;
     } catch (error) {
-      if (this.#connection.inTransaction) this.exec("rollback");
+      this.abandonTransaction();
       throw error;
     }
+  }
+
+  abandonTransaction(): void {
+    if (this.#connection.inTransaction) this.exec("rollback");
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { z } from "zod";
 import { messageOf } from "../../core/problems.ts";
-import { Database } from "./database.ts";
+import { createPrivately, Database } from "./database.ts";
 
 export function newerFormat(what: string, found: number, known: number): Error {
   return new Error(
@@ -24,6 +24,7 @@ export function openDatabase(path: string, migrations: readonly string[]): Datab
   if (format > 0) {
     const backup = `${path}.format-${format}.backup`;
     rmSync(backup, { force: true });
+    createPrivately(backup);
     database.prepare("vacuum into ?").run([backup]);
   }
   database.transaction(() => {

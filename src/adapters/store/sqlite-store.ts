@@ -3,7 +3,7 @@ import { z } from "zod";
 import { type JsonObject, mergePatch, sameJson } from "../../core/json.ts";
 import { timestampOf } from "../../core/resources/fields.ts";
 import { type KindName, type Resource, resource } from "../../core/resources/kind.ts";
-import type { Database } from "../sqlite/database.ts";
+import { type Database, inMemory } from "../sqlite/database.ts";
 import { DiskSync } from "../sqlite/disk-sync.ts";
 import { openDatabase } from "../sqlite/migrate.ts";
 import { ApiError, notFound } from "./api-error.ts";
@@ -19,7 +19,7 @@ import {
   type Store,
 } from "./store.ts";
 
-const migrations = [
+export const storeMigrations = [
   `create table resources (
      kind text not null, namespace text not null, name text not null, body text not null,
      primary key (kind, namespace, name));
@@ -42,8 +42,7 @@ const objectIn = (row: unknown) => resource.parse(JSON.parse(bodyRow.parse(row).
 
 const timestampNow = () => timestampOf(Date.now());
 
-/** In place of a path: nothing is kept. */
-export const inMemory = ":memory:";
+export { inMemory };
 
 /** The embedded store. Watchers hear of a write before its caller does. */
 export class SqliteStore implements Store {
@@ -55,7 +54,7 @@ export class SqliteStore implements Store {
   #lastRead: Readonly<{ key: string[]; object: Resource | undefined }> | undefined;
 
   constructor(path: string) {
-    this.#database = openDatabase(path, migrations);
+    this.#database = openDatabase(path, storeMigrations);
     this.#disk = path === inMemory ? undefined : new DiskSync(this.#database);
     const [clock] = this.#database.prepare("select version from clock").all([]);
     this.#version = z.object({ version: z.int() }).parse(clock).version;
