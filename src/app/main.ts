@@ -21,6 +21,7 @@ import { shadowReportCommand } from "../features/shadow/report-command.ts";
 import { virtualKubeletCommand } from "../features/virtual-nodes/kubelet/command.ts";
 import { capacityCommand } from "../features/what-if/capacity/command.ts";
 import { remedyAddendum } from "../features/what-if/remedy/addendum.ts";
+import { exportCommand } from "../features/what-if/replay/export-command.ts";
 import { replayCommand } from "../features/what-if/replay/replay-command.ts";
 import { exitCodes, Refusal, UsageError } from "../runtime/cli/command.ts";
 import { adviceOn } from "../runtime/cli/connection.ts";
@@ -63,6 +64,7 @@ for (const command of [
   drainCommand(),
   rebalanceCommand(),
   replayCommand(catalogWith),
+  exportCommand(),
   rowsCommand(),
   featuresCommand(),
   shadowReportCommand(),

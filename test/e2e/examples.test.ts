@@ -45,9 +45,9 @@ test("each command's help has examples, and those for a client run on examples/"
     const [usage, examples] = helps[at].stdout.split("\nExample:\n");
     expect(usage).toContain("--output");
     expect(examples).toContain(`  berth ${name}`);
-    const isClient = usage.includes("--server <url>") || name === "validate";
-    // These need a libvirt daemon, a cloud or a Prometheus, and have tests of their own.
-    if (!isClient || ["agent", "rows", "features"].includes(name)) continue;
+    const isClient = usage.includes("--server <url>") || ["validate", "replay"].includes(name);
+    // These write files or need a libvirt daemon, a cloud or a Prometheus, and have their own tests.
+    if (!isClient || ["export", "agent", "rows", "features"].includes(name)) continue;
     for (const example of examples.trim().split("\n")) {
       const args = example.trim().split(" ").slice(1);
       const result = await berth(args, { env: { BERTH_SERVER: server.url } });

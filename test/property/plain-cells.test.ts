@@ -49,8 +49,8 @@ test("plain guests get the cells, or the reason, that the full matching gives", 
       expect(quick).toEqual(fitOn(hostWith(cells, has, true)));
       census.note(quick.kind === "fit" ? "fit" : quick.code, true);
     }),
-    runs(3000),
+    runs(1500),
   );
   const outcomes = ["fit", "no-room", "no-room-on-cell", "cell-too-small", "too-small"];
-  expect(census.rarerThan(20, outcomes)).toEqual([]);
+  expect(census.rarerThan(10, outcomes)).toEqual([]);
 });

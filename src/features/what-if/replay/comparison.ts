@@ -24,7 +24,7 @@ export function firstRefusals(runs: readonly Summary[]): string[] {
   return runs.flatMap(({ pipeline, firstRefusal }) => {
     const [reason] = firstRefusal?.reasons ?? [];
     if (!firstRefusal || !reason) return [];
-    const why = `${countOf(reason.hosts, "host")} like one that ${reason.example}`;
-    return [`${pipeline} first refused ${firstRefusal.id}. The commonest reason: ${why}`];
+    const why = `Commonest reason (${countOf(reason.hosts, "host")}): ${reason.example}`;
+    return [`${pipeline} first refused ${firstRefusal.id}. ${why}`];
   });
 }

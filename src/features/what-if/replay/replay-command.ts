@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { type Command, Option } from "commander";
 import { writeText } from "../../../adapters/files.ts";
 import { check, describeProblem } from "../../../core/problems.ts";
@@ -17,10 +18,12 @@ import { readSource } from "../../../runtime/cli/manifests.ts";
 import { complain, showProgress, table } from "../../../runtime/cli/terminal.ts";
 import { comparison, firstRefusals } from "./comparison.ts";
 import type { DateOrder } from "./files/dates.ts";
+import { requireDistinctFiles } from "./files/distinct-files.ts";
 import { readHosts } from "./files/hosts-file.ts";
 import { readWorkloads } from "./files/workloads-file.ts";
 import { type Catalog, choosePipelines } from "./pipelines.ts";
 import { type Run, replay } from "./replay.ts";
+import { reportOf } from "./report/report.ts";
 import { summarise } from "./summary.ts";
 import type { Trace } from "./trace.ts";
 
@@ -35,6 +38,7 @@ type Options = OutputOptions &
     overcommit?: readonly Pair[];
     dateOrder?: DateOrder;
     placements?: string;
+    report?: string;
   }>;
 
 export function replayCommand(
@@ -60,7 +64,10 @@ export function replayCommand(
     .option("--overcommit <resource=ratio>", "for every host, such as cpu=4", pairs)
     .addOption(dateOrder.choices(["dmy", "mdy"]))
     .option("--placements <csv>", "write where each VM went")
+    .option("--report <html>", "write a page with the comparison and plots over time")
     .action(async (options: Options) => {
+      const { hosts, workloads, placements, report } = options;
+      requireDistinctFiles({ hosts, workloads, placements, report });
       const catalog = await catalogWith(options.plugin ?? []);
       const pipelines = await choosePipelines(options, catalog);
       const trace = await readTrace(options);
@@ -86,7 +93,16 @@ export function replayCommand(
           at === 0 ? ["", sentence] : [sentence],
         ),
       ]);
-      if (options.placements) writeText(options.placements, placementsOf(runs));
+      if (placements) writeText(placements, placementsOf(runs));
+      if (report)
+        writeText(
+          report,
+          reportOf(
+            trace,
+            runs,
+            [workloads, hosts].map((it) => basename(it)),
+          ),
+        );
     });
 }
 

@@ -50,10 +50,13 @@ export function cellCountIn(row: CommonRow, numbers: Numbers): number | undefine
   throw new CellFault(`has ${count} cells, and the limit is ${limits.guestCells}`);
 }
 
-/** Gives a check that no two rows have the same name. */
+const totals = /^(?:(?:grand |sub)?totals?|sum|summe|gesamt):?$/i;
+
+/** Gives a check that each row names a thing of its own. */
 export function distinct(what: string): (name: string, line: number) => string {
   const lines = new Map<string, number>();
   return (name, line) => {
+    if (totals.test(name)) throw new CellFault(`${quote(name)} is a row of totals; remove it`);
     const earlier = lines.get(name);
     if (earlier) throw new CellFault(`the ${what} ${quote(name)} is on line ${earlier} already`);
     lines.set(name, line);

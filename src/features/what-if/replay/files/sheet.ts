@@ -59,7 +59,8 @@ export class Sheet<Name extends string> {
       const names = missing.map(([name]) => name).join(", ");
       throw new Error(`${where}: the header lacks ${names}; it has ${cells.map(quote).join(", ")}`);
     }
-    this.#lines = linesOf(source, { delimiter }, line);
+    const text = source.text.replace(new RegExp(`^(?:[^\\r\\n]*(?:\\r\\n?|\\n|$)){${line}}`), "");
+    this.#lines = linesOf({ file: source.file, text }, { delimiter }, line);
     if (this.#lines.length === 0) throw new Error(`${where}: no row follows the header`);
   }
 
@@ -155,19 +156,21 @@ function linesOf({ file, text }: Source, options: Options, afterLine = 0): Line[
   try {
     parse(text, {
       ...options,
-      from_line: afterLine + 1,
       bom: true,
       trim: true,
       record_delimiter: ["\r\n", "\n", "\r"],
       relax_column_count: true,
       relax_quotes: true,
       skip_records_with_empty_values: true,
-      on_record: (cells, { lines: line }) => void lines.push({ line, cells }),
+      on_record: (cells, { lines: count }) => void lines.push({ line: afterLine + count, cells }),
     });
   } catch (error) {
     if (!(error instanceof CsvError)) throw error;
     const line = (lines.at(-1)?.line ?? afterLine) + 1;
-    const cause = error.code === "CSV_QUOTE_NOT_CLOSED" ? "a quote is not closed" : error.message;
+    const cause =
+      error.code === "CSV_QUOTE_NOT_CLOSED"
+        ? "a quote is not closed"
+        : "text follows a closing quote";
     throw new Error(`${file}:${line}: ${cause}`);
   }
   return lines;

@@ -26,6 +26,9 @@ type Name = (typeof columns)[number][0];
 /** How databases and spreadsheets say that there is no value. */
 const noValue = /^(?:null|none|n\/?a|nan|nat|\\N|-)$/i;
 
+/** About as far as a JavaScript date goes. */
+const latestSeconds = 8e12;
+
 export function readWorkloads(source: Source, dateOrder?: DateOrder) {
   const sheet = new Sheet(source, new Map<Name, Column>(columns));
   const numbers = new Numbers(sheet.delimiter, sheet.cellsOf("cpu", "memory", "start", "end"));
@@ -41,6 +44,7 @@ export function readWorkloads(source: Source, dateOrder?: DateOrder) {
       throw new CellFault(`${cells} cells do not divide the CPUs and memory evenly`);
     }
     const [start, end] = [row.optional("start", times.read), row.optional("end", times.read)];
+    if (Math.abs(start ?? 0) > latestSeconds) throw new CellFault("start is too large for seconds");
     if (end !== undefined && (start === undefined || end < start)) {
       throw new CellFault(
         start === undefined ? "has an end, but no start" : "ends before it starts",
@@ -49,7 +53,18 @@ export function readWorkloads(source: Source, dateOrder?: DateOrder) {
     const [project, zone] = [row.optional("project", asText), row.optional("zone", asText)];
     return { id, size, cells, start, end: end ?? Infinity, group: groupIn(row), project, zone };
   });
-  return { vms: inOrderOfArrival(rows), clock: times.clock, warnings: sheet.warnings };
+  const warnings = [...sheet.warnings];
+  if (times.clock === "seconds" && areSerialDays([...sheet.cellsOf("start")])) {
+    const advice = "if they are a spreadsheet's days, format the column as dates";
+    warnings.push(`${source.file}: the times are read as seconds; ${advice}`);
+  }
+  return { vms: inOrderOfArrival(rows), clock: times.clock, warnings };
+}
+
+/** A spreadsheet keeps the dates of our time as numbers like 46083.3333. */
+function areSerialDays(cells: readonly string[]): boolean {
+  const isDay = (cell: string) => /^[45]\d{4}(?:[.,]\d+)?$/.test(cell);
+  return cells.every(isDay) && cells.some((cell) => /[.,]\d\d/.test(cell));
 }
 
 /** Without times, each VM is a step of its own. Among others, one without a start is there first. */
