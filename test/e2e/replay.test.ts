@@ -12,8 +12,10 @@ import {
   fileWith,
   launch,
   program,
+  startBerth,
   temporaryFolder,
 } from "../support/berth.ts";
+import { aHypervisor } from "../support/resources.ts";
 
 afterAll(cleanUp);
 
@@ -70,13 +72,7 @@ test("what the demo exports is its fleet, and replays", async () => {
   const demo = launch(process.execPath, [program, "demo", "--listen", "127.0.0.1:0"]);
   const [, url] = await demo.lineMatching(/^Serving on (\S+)\. /);
   const server = clientOf(url);
-  const [id, group] = ['=odd, "one"', { id: "web", policy: "anti-affinity", maxPerHost: 2 }];
-  const resources = { cpu: 4, memory: "16Gi", "example.com/gpu": 1 };
-  await server.place({ id, resources, cells: 2, group, project: "research" });
-  const { items } = await eventually(async () => {
-    const fleet = await server.get("/v1/hosts?detail=true");
-    return fleet.items.every((host) => host.holds.every((it) => it.kind !== "claim")) && fleet;
-  });
+  const { items } = await server.get("/v1/hosts?detail=true");
 
   const [hosts, workloads] = ["h.csv", "w.csv"].map((it) => join(temporaryFolder(), it));
   const files = ["--hosts", hosts, "--workloads", workloads, "-o", "json"];
@@ -96,8 +92,6 @@ test("what the demo exports is its fleet, and replays", async () => {
   expect(new Map(vms.map((vm) => [vm.id, size(vm.size)]))).toEqual(
     new Map(running.map((vm) => [vm.id, size(vm.resources)])),
   );
-  const odd = vms.find((vm) => vm.id === id);
-  expect(odd).toMatchObject({ cells: 2, group, size: { "example.com/gpu": 1 } });
   await demo.stop();
 
   const replayed = await berth(["replay", ...files]);
@@ -105,4 +99,25 @@ test("what the demo exports is its fleet, and replays", async () => {
   const [run] = JSON.parse(replayed.stdout).runs;
   expect(run).toMatchObject({ placed: running.length, refused: 0 });
   expect(run.peakHostsUsed).toBeLessThan(300);
+});
+
+test("an export keeps odd names, groups and GPUs, and says what it leaves out", async () => {
+  const server = await startBerth();
+  const capacity = { cpu: 6, pcpu: 2, memory: "32Gi", "example.com/gpu": 2 };
+  const host = (instances) =>
+    aHypervisor("a", { spec: { overcommit: { memory: 1.5 } }, status: { capacity, instances } });
+  await server.apply(host([]), { ...aHypervisor("blank"), status: {} });
+  const [id, group] = ['=odd, "one"', { id: "web", policy: "anti-affinity", maxPerHost: 2 }];
+  const resources = { cpu: 4, memory: "16Gi", "example.com/gpu": 1 };
+  await server.place({ id, resources, group });
+  await server.apply(host([{ id, resources }, { id: "sizeless" }]));
+  await eventually(async () => (await server.get("/v1/hosts/a")).workloadCount === 2);
+
+  const [hosts, workloads] = ["h.csv", "w.csv"].map((it) => join(temporaryFolder(), it));
+  const { stderr } = await server.cli(["export", "--hosts", hosts, "--workloads", workloads]);
+  expect(stderr).toMatch(/left out 1 host with no figures\n.*left out 1 VM with no reported size/);
+  expect(read(hosts).split("\n").slice(1)).toEqual(["a,8,32Gi,,,az-a,1,1.5,example.com/gpu=2", ""]);
+  expect(readWorkloads({ file: workloads, text: read(workloads) }).vms).toMatchObject([
+    { id, group, zone: "az-a", size: { cpu: 4, "example.com/gpu": 1 } },
+  ]);
 });

@@ -132,15 +132,18 @@ test("in the report names stay text, and nothing is loaded", () => {
 });
 
 test.each([
-  { clock: "no times", start: () => "", label: ">2,000<" },
+  { clock: "no times", start: () => "", label: ">1,000<" },
   { clock: "seconds", start: (at) => 500 + at * 60, label: ">12 h<" },
   { clock: "dates", start: (at) => new Date(1e12 + at * 6e5).toISOString(), label: ">2001-09-15<" },
   { clock: "one moment", start: () => 7, label: ">0 s<" },
-])("the report of a long trace with $clock is small and has an axis", ({ start, label }) => {
-  const vms = Array.from({ length: 3000 }, (_, at) => `vm${at},1,1Gi,${start(at)}`);
-  const { trace, run } = play(twoHosts, ["id,cpu,memory,start", ...vms].join("\n"));
-  const page = reportOf(trace, [run], []);
-  expect(page).toContain(label);
-  expect(page).not.toContain("NaN");
-  expect(page.length).toBeLessThan(80_000);
-});
+])(
+  "the report of a long trace with $clock has an axis, and no more points than fit",
+  ({ start, label }) => {
+    const vms = Array.from({ length: 1200 }, (_, at) => `vm${at},1,1Gi,${start(at)}`);
+    const { trace, run } = play(twoHosts, ["id,cpu,memory,start", ...vms].join("\n"));
+    const page = reportOf(trace, [run], []);
+    expect(page).toContain(label);
+    expect(page).not.toContain("NaN");
+    expect(page.length).toBeLessThan(60_000);
+  },
+);
