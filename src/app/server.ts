@@ -13,17 +13,14 @@ import { whoamiRoute } from "../runtime/http/whoami.ts";
 import type { Log } from "../runtime/log.ts";
 import { Metrics } from "../runtime/metrics.ts";
 import type { Feed } from "../runtime/mirror.ts";
-import { type Duty, Office } from "../runtime/replicas/office.ts";
-import { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
-import { keepPruning } from "../runtime/scheduler/pruning.ts";
 import type { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { pause } from "../runtime/timing.ts";
 import { accessControl } from "./access.ts";
 import type { Simulation } from "./assembly.ts";
 import { openBackend } from "./backend.ts";
 import { loadDomains } from "./domains.ts";
-import { assembleFeatures } from "./features.ts";
 import { healthRoutes } from "./health-routes.ts";
+import { assembleOffice } from "./office.ts";
 import { Replica } from "./replica.ts";
 import type { Settings } from "./settings.ts";
 import type { Tokens } from "./tokens.ts";
@@ -38,9 +35,6 @@ export type Server = Readonly<{
   /** Finishes the requests under way first. */
   close(): Promise<void>;
 }>;
-
-/** A shorter gap in the data is covered by the claims, and not worth an outage. */
-const maxLostMs = 60_000;
 
 export async function startServer(
   settings: Settings,
@@ -70,26 +64,15 @@ async function assemble(
   const admit = admission(Object.values(domains), faultsOfKpi);
   const metrics = new Metrics(settings.metricsPrefix);
   const backend = await openBackend(settings, cleanup);
-  const { mode, store, journal, namespace, ballotBox } = backend;
+  const { mode, store, namespace, ballotBox } = backend;
   const replica =
     ballotBox &&
     new Replica(settings, { store: ballotBox, namespace, tokens, certificate: tls?.cert, log });
 
-  const obstacle = (): string | undefined => {
-    if (replica && !replica.isLeading) return replica.vacancy ?? "this replica does not lead";
-    return office.problem ?? lostFeed(feeds);
-  };
   const cloud = settings.cloud === undefined ? undefined : loadCloud(settings.cloud);
-  const writer = new JournalWriter(journal, log);
-  const site = { ...backend, settings, cloud, simulatedCloud, writer, obstacle, metrics, log };
-  const features = assembleFeatures(site, domains);
-  const { vms, schedulers, feeds } = features;
-  const duties: Duty[] = [
-    (signal) => keepPruning(journal, settings, log, signal),
-    ...features.duties,
-  ];
-  const office = new Office({ journal, writer, feeds, schedulers, duties, log });
-  const problem = () => (replica && !replica.isLeading ? replica.vacancy : vms.problem);
+  const ground = { ...backend, settings, cloud, simulatedCloud, metrics, log };
+  const { features, office, problem } = assembleOffice(ground, domains, replica);
+  const { vms, feeds } = features;
   metrics.gauge({ name: "leader", help: "1 on the replica that leads.", labels: [] }, () => [
     [{}, replica?.isLeading === false ? 0 : 1],
   ]);
@@ -128,11 +111,6 @@ async function assemble(
     });
   });
   return { url: http.url, store, vms, ready, close: () => cleanup.run() };
-}
-
-function lostFeed(feeds: readonly Feed[]): string | undefined {
-  const lost = feeds.find((it) => it.lostMs > 0 && (it.lostMs > maxLostMs || !it.status.synced));
-  return lost && `cannot follow ${lost.kind.plural}: ${lost.status.problem}`;
 }
 
 /** So that a placement straight after `apply` knows what was applied, as it does when embedded. */

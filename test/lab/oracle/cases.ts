@@ -1,4 +1,4 @@
-import { type Dice, diceFor } from "./dice.ts";
+import { type Dice, diceFor } from "../../support/dice.ts";
 import { asking, container, merged, podLabels } from "./parts.ts";
 import { podRules, type Use, wishes } from "./rules.ts";
 import { attachLimits, volumeRules } from "./volume-rules.ts";

@@ -1,5 +1,5 @@
 // The pieces of a pod, as Kubernetes' API reference gives them. Few values, so that they collide.
-import type { Dice } from "./dice.ts";
+import type { Dice } from "../../support/dice.ts";
 
 export const hostname = "kubernetes.io/hostname";
 export const apps = ["web", "db", "cache"];

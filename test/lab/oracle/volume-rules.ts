@@ -1,4 +1,4 @@
-import type { Dice } from "./dice.ts";
+import type { Dice } from "../../support/dice.ts";
 import { container, hostname, merged, nodeRequirement, zones } from "./parts.ts";
 import type { Rule, Use } from "./rules.ts";
 import { driver, type World } from "./worlds.ts";

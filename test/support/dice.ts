@@ -1,4 +1,4 @@
-import { seeded } from "../../../src/core/random.ts";
+import { seeded } from "../../src/core/random.ts";
 
 export function diceFor(seed: number) {
   const random = seeded(seed);
