@@ -47,6 +47,20 @@ export async function moves() {
     },
   ]);
 
+  const tiny = { resources: { cpu: 1, memory: "2Gi" } };
+  const placementMs = placingMs / vmsPerHost;
+  async function counting(name: string, body: object) {
+    let fits = 0;
+    const count = async () => ({ fits } = await post("/v1/capacity", body));
+    await count();
+    const { cpuMs } = await cpuMsPerCall(berth, rounds, count);
+    return { Of: name, Fit: fits, "CPU ms": cpuMs, "In placements": cpuMs / placementMs };
+  }
+  printTable("Counting how many more fit on that fleet", [
+    await counting("1 CPU, 2Gi", tiny),
+    await counting("the same on one cell", { ...tiny, cells: 1 }),
+  ]);
+
   async function placingDuring(name: string, work: () => Promise<Buffer | undefined>) {
     const calls: Promise<number>[] = [];
     const start = performance.now();
@@ -74,6 +88,10 @@ export async function moves() {
   await repeated(200, 1, () => place({ cpu: 2, memory: "4Gi" }, false));
   printTable(`Placing ${1000 / arrivalGapMs} VMs a second on that fleet (goal: p99 under 50 ms)`, [
     await placingDuring("nothing", () => sleep(10_000, undefined)),
+    await placingDuring("counting capacity 20 times", async () => {
+      await repeated(20, 1, () => post("/v1/capacity", tiny));
+      return undefined;
+    }),
     await placingDuring("evening out the whole fleet", rebalance({ maxMoves: 100_000 })),
     await placingDuring("emptying hosts", rebalance({ goal: "empty" })),
   ]);

@@ -52,7 +52,10 @@ test("as many VMs as capacity reports can be placed, each host taking its share,
     for (const code of codes) census.note(code, count.fits > 0);
     census.note("cells", count.fits > 3 && vm.cells.length > 1);
     census.note("pages", count.fits > 3 && vm.cells[0]?.pageSize);
-    census.note("own slot", [...cloud.ledger.claims.values()].some((it) => it.slots.length > 0));
+    census.note(
+      "own slot",
+      [...cloud.ledger.claims.values()].some((it) => it.slots.length > 0),
+    );
     if (count.notes.some((note) => note.startsWith("At least"))) return census.note("at least");
 
     expect(cloud.place(bodyOf("one-more", rest.request)).outcome).toBe("refused");

@@ -22,12 +22,21 @@ function aRefusedVm(random, hosts) {
     [16, 20, false],
     [10, 44, false],
   ]);
-  const vm = { id: "new", cpu, gib, isBound, zone: "az-a", group: pick([undefined, undefined, "g"]) };
+  const vm = {
+    id: "new",
+    cpu,
+    gib,
+    isBound,
+    zone: "az-a",
+    group: pick([undefined, undefined, "g"]),
+  };
   return hosts.some((host) => seatsFor(vm, host).length > 0) ? undefined : vm;
 }
 
 function workloadOf({ cpu, gib, zone, isBound, group }, hosts, id) {
-  const members = hosts.flatMap(({ vms }) => vms.filter((it) => it.group === group)).map((it) => it.id);
+  const members = hosts
+    .flatMap(({ vms }) => vms.filter((it) => it.group === group))
+    .map((it) => it.id);
   const body = {
     ...{ id, zone, resources: { cpu, memory: `${gib}Gi` }, cells: isBound ? 1 : undefined },
     group: group && { id: group, policy: "anti-affinity", members },
@@ -38,13 +47,18 @@ function workloadOf({ cpu, gib, zone, isBound, group }, hosts, id) {
 const subsetsOf = (items, size) =>
   size === 0
     ? [[]]
-    : items.flatMap((it, at) => subsetsOf(items.slice(at + 1), size - 1).map((rest) => [it, ...rest]));
+    : items.flatMap((it, at) =>
+        subsetsOf(items.slice(at + 1), size - 1).map((rest) => [it, ...rest]),
+      );
 
 /** By trying everything: the fewest VMs that can leave one host, so that the VM fits there. */
 function fewestMoves(vm, hosts, atMost) {
   const works = (host, leaving) =>
     seatsFor(vm, { ...host, vms: host.vms.filter((it) => !leaving.includes(it)) }).length > 0 &&
-    canAllGo(leaving, hosts.filter((it) => it !== host));
+    canAllGo(
+      leaving,
+      hosts.filter((it) => it !== host),
+    );
   for (let size = 1; size <= atMost; size++) {
     if (hosts.some((host) => subsetsOf(host.vms, size).some((it) => works(host, it)))) return size;
   }
@@ -74,10 +88,15 @@ test("after a remedy the workload fits, nobody else gets the room, and no shorte
     if (fewest !== undefined && remedy.steps?.length !== fewest) missed++;
     if (remedy.outcome !== "found") continue;
     census.note("several moves", remedy.steps.length > 1);
-    census.note("a chain", remedy.steps.some(({ item }) => item.source !== remedy.host));
+    census.note(
+      "a chain",
+      remedy.steps.some(({ item }) => item.source !== remedy.host),
+    );
     expect(remedy.steps.length).toBeLessThanOrEqual(4);
 
-    expect(holdRoom(board, seeker, remedy, { purpose, expiresAt: board.now + 1000 })).toBeUndefined();
+    expect(
+      holdRoom(board, seeker, remedy, { purpose, expiresAt: board.now + 1000 }),
+    ).toBeUndefined();
     for (const { item, target } of remedy.steps) {
       const { move } = attempt(board, item, target);
       const [from, to] = [item.source, target].map((name) => hosts.find((it) => it.name === name));
@@ -87,7 +106,12 @@ test("after a remedy the workload fits, nobody else gets the room, and no shorte
       from.vms = from.vms.filter((it) => it !== moved);
       complete(board.ledger, move);
     }
-    expect(seatsFor(vm, hosts.find((it) => it.name === remedy.host))).not.toEqual([]);
+    expect(
+      seatsFor(
+        vm,
+        hosts.find((it) => it.name === remedy.host),
+      ),
+    ).not.toEqual([]);
 
     const claim = (workload) => place(pipeline, requestFor(workload), { ...board, claimMs: 1000 });
     for (let at = 0; claim(workloadOf({ cpu: 2, gib: 4 }, hosts, `rival-${at}`)).claim; at++);

@@ -12,6 +12,7 @@ import type { Pipeline } from "./pipeline.ts";
 import type { Request } from "./request.ts";
 import { compare } from "./shadow.ts";
 import type { HostOf, Terms } from "./step.ts";
+import { inherit } from "./succession.ts";
 
 export type LiveWorld<T extends Terms> = World<T> &
   Readonly<{
@@ -33,6 +34,10 @@ export function place<T extends Terms>(
   const { workload, mode, shadow } = request;
   const earlier = mode === "probe" ? undefined : earlierHost(world.ledger.view(), workload);
   const answer = decideAmidPlans(pipeline, request, world, earlier);
+  if (!answer.first && mode === "claim" && !shadow) {
+    const fitsNow = () => decide(pipeline, request, world).first !== undefined;
+    if (inherit(world.ledger, workload, fitsNow)) return place(pipeline, request, world);
+  }
   const comparison = shadow && compare(shadow, answer, pipeline, request, world);
   if (mode !== "claim") return { ...answer, shadow: comparison };
 
@@ -101,7 +106,9 @@ function earlierHost(fleet: Fleet, { id, requestId, resources, intent }: Workloa
   const hold = fleet
     .holdsOf(id)
     .find((it) => it.kind !== "move" && it.requestId === requestId && sameJson(it.size, resources));
-  if (hold && (hold.kind === "claim" || runsOn.includes(hold.host))) return hold.host;
+  // Room that moves were to free has been promised, but no answer has named it yet.
+  const isGiven = hold?.kind === "claim" ? !hold.plan : hold && runsOn.includes(hold.host);
+  if (hold && isGiven) return hold.host;
   if (intent !== "create") return undefined;
   return runsOn.find((name) => {
     const use = hostNamed(fleet, name)?.workloads.get(id);

@@ -1,4 +1,4 @@
-import { type Amounts, nothing } from "./amounts.ts";
+import { type Amounts, amountOf, nothing } from "./amounts.ts";
 import type { Seating } from "./holds.ts";
 
 /** The size and use of a host or of one of its NUMA cells, as reported. */
@@ -102,6 +102,19 @@ export function hostRecord<Facts>(
     isFromCaller: report.isFromCaller,
     promised: room.promised,
   };
+}
+
+/** What a host uses or holds beyond its capacity. A claim that waits for moves is no such fault. */
+export function deficitOf({ free, capacity, promised }: Host): Amounts {
+  let deficit = nothing;
+  for (const resource in free) {
+    let short = -amountOf(free, resource);
+    if (short <= 0 || !(resource in capacity)) continue;
+    for (const seating of promised)
+      if ("plan" in seating) short -= amountOf(seating.charge, resource);
+    if (short > 0) deficit = { ...deficit, [resource]: short };
+  }
+  return deficit;
 }
 
 /** Whether a record is of the same host, report and promises. The ledger also makes mere copies. */

@@ -27,7 +27,7 @@ export async function planDrain<T extends Terms>(
 ): Promise<DrainPlan<T>> {
   const ordered = items.toSorted((a, b) => slotsFirst(a, b) || largestFirst(a, b));
   const greedy = await takeFirstChoices(board, ordered, options);
-  if (greedy.blockers.length === 0) return greedy;
+  if (greedy.blockers.length === 0 || options.patience === 0) return greedy;
 
   withdraw(board, greedy.steps);
   const steps = await searchPacking(board, ordered, options);

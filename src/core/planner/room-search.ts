@@ -3,7 +3,6 @@ import { Hearing } from "../engine/hearing.ts";
 import { requestFor } from "../engine/request.ts";
 import type { HostOf, Terms } from "../engine/step.ts";
 import { fitting } from "../ledger/fit.ts";
-import type { Seating } from "../ledger/holds.ts";
 import { sorted } from "../work.ts";
 import { departures } from "./departures.ts";
 import { planDrain, withdraw } from "./drain.ts";
@@ -134,21 +133,20 @@ export class RoomSearch<T extends Terms> {
       if (!item || !this.#mayLeave(id, bounds)) return undefined;
       items.push(item);
     }
-    const release = this.#seat(seating);
+    // The claim keeps the room from those that make way, and from any that make way for them.
+    this.#board.ledger.claim(claimOn(this.#board, seating));
     const steps = await this.#sendAway(items, bounds);
     const room = steps && { host, steps };
     if (room && (bounds.approves?.(room) ?? true)) return room;
-    release();
-    for (const { item } of steps ?? []) this.#board.ledger.release(item.workload.id);
-    withdraw(this.#board, steps ?? []);
+    this.#board.ledger.release(seating.workloadId);
+    this.#undo(steps ?? []);
     return undefined;
   }
 
-  /** Keeps the room from the workloads that make way. Returns how to undo that. */
-  #seat(seating: Seating): () => void {
-    const { ledger } = this.#board;
-    ledger.claim(claimOn(this.#board, seating));
-    return () => ledger.release(seating.workloadId);
+  /** A step holds a move, or a claim if room was made for it. */
+  #undo(steps: readonly Step<T>[]): void {
+    for (const { item } of steps) this.#board.ledger.release(item.workload.id);
+    withdraw(this.#board, steps);
   }
 
   async #sendAway(items: readonly Movable<T>[], { maxMoves, mayChain }: Bounds<T>) {
@@ -162,8 +160,7 @@ export class RoomSearch<T extends Terms> {
     for (const item of items.filter((it) => !plan.steps.some((step) => step.item === it))) {
       const room = spare > 0 ? await this.#chain(item, spare) : undefined;
       if (!room) {
-        for (const step of steps) board.ledger.release(step.item.workload.id);
-        withdraw(board, steps);
+        this.#undo(steps);
         return undefined;
       }
       spare -= room.steps.length;

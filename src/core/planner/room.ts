@@ -1,4 +1,4 @@
-import { type Answer, decide } from "../engine/decide.ts";
+import { decide } from "../engine/decide.ts";
 import type { Pipeline } from "../engine/pipeline.ts";
 import { requestFor } from "../engine/request.ts";
 import type { Terms } from "../engine/step.ts";
@@ -25,7 +25,7 @@ export function judgeWithout<T extends Terms>(
   const { ledger } = board;
   const report = leaving.length > 0 ? ledger.reportOf(host) : undefined;
   if (report) ledger.putHost(leaving.reduce((rest, id) => without(rest, id), report));
-  const answer: Answer<T> = decide(pipeline, requestFor<T>(workload, [host]), board);
+  const answer = decide(pipeline, requestFor<T>(workload, [host]), board);
   const { first, hearing, explanation } = answer;
   const seating = first?.state === "live" ? seatingOn(first, workload, hearing) : undefined;
   if (report) ledger.putHost(report);

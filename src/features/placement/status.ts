@@ -1,4 +1,4 @@
-import type { Host } from "../../core/ledger/host.ts";
+import { deficitOf, type Host } from "../../core/ledger/host.ts";
 import type { Route } from "../../runtime/http/route.ts";
 import type { MirrorStatus } from "../../runtime/mirror.ts";
 import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
@@ -16,8 +16,7 @@ export type StatusSources = Readonly<{
 /** Nobody calls Berth about these, so the server is ready without them. */
 const selfBound = ["pods", "machines"];
 
-const isOverfull = ({ free, capacity }: Host) =>
-  Object.entries(free).some(([resource, amount]) => amount < 0 && resource in capacity);
+const isOverfull = (host: Host) => Object.keys(deficitOf(host)).length > 0;
 
 export function domainStatusOf(scheduler: AnyScheduler): DomainStatus {
   const { domain, ledger, pipelines, problem, expiredClaims } = scheduler;

@@ -1,5 +1,11 @@
-import { type Amounts, amountOf, formatAmounts, minus } from "../../core/ledger/amounts.ts";
-import type { Host } from "../../core/ledger/host.ts";
+import {
+  type Amounts,
+  amountOf,
+  formatAmounts,
+  minus,
+  nothing,
+} from "../../core/ledger/amounts.ts";
+import { deficitOf, type Host } from "../../core/ledger/host.ts";
 import {
   type displacements,
   isObserved,
@@ -31,17 +37,12 @@ export function troubleOf(
   }
   if (isSpent(resources, vacant)) return undefined;
   if (host.closed) return { reason: "HostClosed", message: `${name} is closed: ${host.closed}` };
-  const deficit = deficitOf(host);
+  const deficit = host.state === "live" ? deficitOf(host) : nothing;
   if (!isAny(deficit) || !givingWay(deficit, lodgers()).includes(reservation)) return undefined;
   return { reason: "HostOverfull", message: `${name} is short of ${formatAmounts(deficit)}` };
 }
 
 const isAny = (amounts: Amounts) => Object.values(amounts).some((amount) => amount > 0);
-
-function deficitOf({ state, free, capacity }: Host): Amounts {
-  const short = Object.entries(free).filter(([name, amount]) => amount < 0 && name in capacity);
-  return Object.fromEntries(state === "live" ? short.map(([name, amount]) => [name, -amount]) : []);
-}
 
 /** As few as make up for the deficit: the last to have come or changed, then the smallest. */
 function givingWay(deficit: Amounts, lodgers: readonly Lodger[]): Reservation[] {

@@ -21,7 +21,10 @@ export type Scenario = Readonly<{
 /** Nova is asked once for each host. */
 const mostHostsAskedAbout = 500;
 
-export const workloadsOn = (hosts: readonly Host[]) =>
+/** The search for a better packing keeps a list of hosts for each VM. */
+const mostVmsSearched = 200;
+
+const workloadsOn = (hosts: readonly Host[]) =>
   hosts.reduce((sum, { workloads }) => sum + workloads.size, 0);
 
 export function surveyOf({ appraiser }: Parts, hosts: readonly Host[], { signal }: Inquiry) {
@@ -74,6 +77,7 @@ async function rehomeAll(
       );
     }
   }
-  const options = { lastResort: new Set<string>(), breathe: inquiry.breathe };
+  const patience = items.length > mostVmsSearched ? 0 : undefined;
+  const options = { lastResort: new Set<string>(), breathe: inquiry.breathe, patience };
   return [...blockers, ...(await planDrain(board, items, options)).blockers];
 }

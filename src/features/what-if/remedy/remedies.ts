@@ -72,8 +72,7 @@ export class Remedies {
     const { describe, staying } = volunteers(survey, { isLeaving: leavingHosts() });
     const options = { describe, maxMoves: wish.maxMoves, breathe: inquiry.breathe };
     const remedy = await makeRoom(scheduler.fork(), seeker, options);
-    const base = { workload: id, moves: [], staying };
-    if (remedy.outcome === "fits") return { ...base, ...remedy, ...this.#held(id) };
+    const base = { workload: id, moves: [], staying, heldUntil: this.#held(id).heldUntil };
     if (remedy.outcome !== "found") return { ...base, ...remedy };
     const { outcome, host, steps } = remedy;
     const answer = { ...base, outcome, host, moves: steps.map(describeStep) };
