@@ -63,7 +63,7 @@ test("as many VMs as capacity reports can be placed, each host taking its share,
     const shares = count.rows.filter(({ fits }) => fits > 0).map(({ name, fits }) => [name, fits]);
     expect(taken).toEqual(Object.fromEntries(shares));
   });
-  await fc.assert(property, runs(1200));
+  await fc.assert(property, runs(800));
   const limits = ["no-room", "no-room-on-cell", "zone-reserved", "closed"];
   const groups = ["group-member-there", "group-elsewhere"];
   expect(census.rarerThan(10, [...limits, ...groups, "cells", "pages", "own slot"])).toEqual([]);

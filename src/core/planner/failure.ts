@@ -2,7 +2,7 @@ import type { Terms } from "../engine/step.ts";
 import { amountOf } from "../ledger/amounts.ts";
 import { planDrain, withdraw } from "./drain.ts";
 import type { Blocker, Board, Breathe, Movable, Step } from "./plan.ts";
-import { attempt, trial } from "./trial.ts";
+import { attempt, trial, unranked } from "./trial.ts";
 
 const patience = 100;
 
@@ -18,9 +18,9 @@ export async function homelessAmong<T extends Terms>(
 ): Promise<Blocker[]> {
   const bytesOf = ({ workload }: Movable<T>) => amountOf(workload.resources, "memory");
   const steps: Step<T>[] = [];
-  for (const given of items.toSorted((a, b) => bytesOf(b) - bytesOf(a))) {
+  const largestFirst = items.map(unranked).sort((a, b) => bytesOf(b) - bytesOf(a));
+  for (const item of largestFirst) {
     await breathe();
-    const item = { ...given, pipeline: { ...given.pipeline, weighers: [] } };
     const last = steps.at(-1)?.target;
     let result = last === undefined ? undefined : attempt(board, item, last);
     if (!result?.ok) {
@@ -33,7 +33,7 @@ export async function homelessAmong<T extends Terms>(
   }
   withdraw(board, steps);
   if (steps.length === items.length) return [];
-  const plan = await planDrain(board, items, { lastResort: new Set(), breathe, patience });
+  const plan = await planDrain(board, largestFirst, { lastResort: new Set(), breathe, patience });
   withdraw(board, plan.steps);
   return plan.blockers;
 }

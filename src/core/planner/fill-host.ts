@@ -2,6 +2,7 @@ import { Examiner } from "../engine/examiner.ts";
 import type { Rule } from "../engine/rules.ts";
 import type { HostOf, Terms } from "../engine/step.ts";
 import { type Amounts, amountOf, largest, nothing, times } from "../ledger/amounts.ts";
+import { hasPools } from "../ledger/cell-fit.ts";
 import { type Fit, fitting } from "../ledger/fit.ts";
 import type { Host } from "../ledger/host.ts";
 import { supposing } from "../ledger/supposing.ts";
@@ -82,16 +83,16 @@ export function timesWithin(part: Amounts, whole: Amounts): number {
 }
 
 /** A choice of pools, or of some cells among more, makes each copy depend on those before it. */
-function isOrderless({ cells: guests }: Workload, { cells }: Host): boolean {
+function isOrderless({ cells: guests }: Workload, host: Host): boolean {
   const [first] = guests;
   if (!first) return true;
-  const hasChoice = guests.length > 1 && guests.length < cells.length;
+  const hasChoice = guests.length > 1 && guests.length < host.cells.length;
+  const hasPages = hasPools(host) || host.cells.some(hasPools);
   return (
     !hasChoice &&
     guests.every(
       ({ pageSize, memoryBytes, sharedCpus, dedicatedCpus }) =>
-        pageSize !== "any" &&
-        pageSize !== "large" &&
+        !(hasPages && (pageSize === "any" || pageSize === "large")) &&
         memoryBytes === first.memoryBytes &&
         sharedCpus === first.sharedCpus &&
         dedicatedCpus === first.dedicatedCpus,

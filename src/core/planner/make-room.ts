@@ -23,12 +23,14 @@ export async function makeRoom<T extends Terms>(
   const { workload, pipeline } = seeker;
   const { maxMoves, breathe } = options;
   fork.ledger.release(workload.id);
-  const { first, explanation } = decide(pipeline, requestFor<T>(workload), fork);
-  if (first?.state === "live") return { outcome: "fits", host: first.name };
-
   const search = new RoomSearch(fork, options);
-  const candidates = await search.candidatesFor(seeker);
+  const { accepting, candidates } = await search.sortHosts(seeker);
+  if (accepting.length > 0) {
+    const { first } = decide(pipeline, requestFor<T>(workload, accepting), fork);
+    if (first) return { outcome: "fits", host: first.name };
+  }
   if (candidates.length === 0) {
+    const { explanation } = decide(pipeline, requestFor<T>(workload), fork);
     const why = `no host refuses it only for what runs there (${whyNowhere(explanation)})`;
     return { outcome: "impossible", why };
   }

@@ -9,7 +9,7 @@ import { planDrain, withdraw } from "./drain.ts";
 import type { Describe } from "./itinerary.ts";
 import type { Board, Breathe, Movable, Step } from "./plan.ts";
 import { claimOn, judgeWithout, proveRoom, type Room, type Seeker } from "./room.ts";
-import { trial, withPlanRule } from "./trial.ts";
+import { trial, unranked, withPlanRule } from "./trial.ts";
 
 export type SearchOptions<T extends Terms> = Readonly<{
   describe: Describe<T>;
@@ -59,22 +59,24 @@ export class RoomSearch<T extends Terms> {
     return [...this.#hasTarget.values()].filter((has) => !has).length;
   }
 
-  /** The live hosts that refuse the seeker for now, and not for good: the nearest miss first. */
-  async candidatesFor({ workload, pipeline }: Seeker<T>): Promise<HostOf<T>[]> {
+  /** The live hosts that take the seeker, and those that refuse it only for now: the nearest first. */
+  async sortHosts({ workload, pipeline }: Seeker<T>) {
     const hearing = new Hearing(pipeline, requestFor<T>(workload), this.#board);
     const examiner = new Examiner(hearing.rules());
+    const accepting: string[] = [];
     const misses: Readonly<{ host: HostOf<T>; distance: number }>[] = [];
     for (const host of hearing.fleet.hosts) {
       const pause = this.#options.breathe();
       if (pause) await pause;
       examiner.examine(host);
+      if (host.state === "live" && !examiner.rejection) accepting.push(host.name);
       const isOpen = host.state === "live" && host.closed === undefined;
       if (!isOpen || examiner.rejection?.kind !== "not-now") continue;
       misses.push({ host, distance: examiner.distance });
     }
     const sorting = sorted(misses, (a, b) => a.distance - b.distance);
     for (let step = sorting.next(); ; step = sorting.next()) {
-      if (step.done) return step.value.map(({ host }) => host);
+      if (step.done) return { accepting, candidates: step.value.map(({ host }) => host) };
       await this.#options.breathe();
     }
   }
@@ -171,9 +173,9 @@ export class RoomSearch<T extends Terms> {
 
   async #chain(item: Movable<T>, maxMoves: number): Promise<Room<T> | undefined> {
     const seeker = { workload: item.workload, pipeline: withPlanRule(this.#board, item) };
-    const hosts = await this.candidatesFor(seeker);
+    const { candidates } = await this.sortHosts(seeker);
     this.#spendOnFleet(1);
-    const room = await this.#search(seeker, hosts, { maxMoves, mayChain: false });
+    const room = await this.#search(seeker, candidates, { maxMoves, mayChain: false });
     if (!room && this.#hasTarget.get(item.workload.id) === false) {
       this.#hopeless.add(item.workload.id);
     }
@@ -185,7 +187,7 @@ export class RoomSearch<T extends Terms> {
     const item = await this.#options.describe(id, host);
     this.#items.set(id, item);
     this.#spendOnFleet(1);
-    if (item) this.#hasTarget.set(id, trial(this.#board, item, 1).hosts.length > 0);
+    if (item) this.#hasTarget.set(id, trial(this.#board, unranked(item), 1).hosts.length > 0);
     return item;
   }
 

@@ -48,6 +48,11 @@ export function withPlanRule<T extends Terms>(board: Board<T>, item: Movable<T>)
   return { ...item.pipeline, filters: [planRule(board, item), ...item.pipeline.filters] };
 }
 
+/** For a question that any acceptable host answers, and so needs no weigher. */
+export function unranked<T extends Terms>(item: Movable<T>): Movable<T> {
+  return { ...item, pipeline: { ...item.pipeline, weighers: [] } };
+}
+
 /** Asks the item's own pipeline for its best hosts: among these, or in the whole fleet. */
 export function trial<T extends Terms>(
   board: Board<T>,
