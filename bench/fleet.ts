@@ -67,7 +67,7 @@ export const extraSpecs = {
 };
 
 /** Gives bodies that offer every host, in one of a few orders, each for a new VM. */
-export function novaBodies(hostCount: number): () => Buffer {
+export function novaBodies(hostCount: number, pipeline?: string): () => Buffer {
   const random = seeded(hostCount);
   const blank = randomUUID();
   const templates = Array.from({ length: 4 }, () => {
@@ -83,7 +83,7 @@ export function novaBodies(hostCount: number): () => Buffer {
         request_level_params: novaObject("Params", { root_forbidden: ["COMPUTE_STATUS_DISABLED"] }),
       },
     });
-    return Buffer.from(JSON.stringify(body));
+    return Buffer.from(JSON.stringify({ ...body, pipeline }));
   });
   let serial = 0;
   return () => {

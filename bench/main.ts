@@ -7,7 +7,7 @@ import { knowledge } from "./knowledge.ts";
 import { memory } from "./memory.ts";
 import { moves } from "./moves.ts";
 import { novaPass } from "./nova-pass.ts";
-import { novaRoute } from "./nova-route.ts";
+import { novaPack, novaRoute } from "./nova-route.ts";
 import { placements } from "./placements.ts";
 import { harderPods, pods } from "./pods.ts";
 import { quality, qualityOfPeers } from "./quality/parts.ts";
@@ -16,6 +16,7 @@ import { virtualNodes } from "./virtual-nodes.ts";
 
 const parts = new Map([
   ["nova", novaRoute],
+  ["nova-pack", novaPack],
   ["placements", placements],
   ["reservations", reservations],
   ["moves", moves],

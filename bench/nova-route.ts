@@ -10,8 +10,8 @@ const conditions = [1, 8].flatMap((inFlight) =>
 );
 
 /** One Nova call for a new VM. Throws unless most hosts come back. */
-export function novaCaller(url: string, hostCount: number) {
-  const nextBody = novaBodies(hostCount);
+export function novaCaller(url: string, hostCount: number, pipeline?: string) {
+  const nextBody = novaBodies(hostCount, pipeline);
   return async () => {
     const answer = await send("POST", `${url}/scheduler/nova/external`, nextBody());
     if (answer.length < hostCount * 12) throw new Error(`too few hosts: ${answer.subarray(0, 99)}`);
@@ -19,6 +19,15 @@ export function novaCaller(url: string, hostCount: number) {
 }
 
 export async function novaRoute() {
+  printTable("The Nova route (goal: at most 3 times the floor)", await againstFloor());
+}
+
+export async function novaPack() {
+  const rows = await againstFloor("pack");
+  printTable("The Nova route with pack (goal: at most 3.5 times the floor)", rows);
+}
+
+async function againstFloor(pipeline?: string) {
   const rows = [];
   for (const [hostCount, calls] of [
     [1000, 400],
@@ -26,7 +35,7 @@ export async function novaRoute() {
   ] as const) {
     const [floor, berth] = [await startFloor(), await startLoaded(hostCount)];
     const callFloor = novaCaller(floor.url, hostCount);
-    const callBerth = novaCaller(berth.url, hostCount);
+    const callBerth = novaCaller(berth.url, hostCount, pipeline);
     await repeated(3000, 4, () => updateHost(berth.url, hostCount));
     for (const call of [callFloor, callBerth]) await repeated(5 * calls, 1, call);
     for (const { inFlight, perSecond } of conditions) {
@@ -50,5 +59,5 @@ export async function novaRoute() {
     }
     await cleanUp();
   }
-  printTable("The Nova route (goal: at most 3 times the floor)", rows);
+  return rows;
 }

@@ -52,12 +52,12 @@ test("the yardstick counts the places that claims would find, and those that one
       }
       // With a choice of several cells, taking the emptiest each time can miss the best count.
       const hasChoice = counted.cells.length > 1 && counted.cells.length < host.cells.length;
-      if (hasChoice) expect(before.copies[0]).toBeGreaterThanOrEqual(found);
-      else expect(before.copies).toEqual([found]);
+      if (hasChoice) expect(before[0]).toBeGreaterThanOrEqual(found);
+      else expect(before[0]).toBe(found);
 
       const claims = claimed(host, [], taken);
       if (!claims) return;
-      const lost = before.copies[0] - gapsWith(claims).copies[0];
+      const lost = before[0] - gapsWith(claims)[0];
       census.note(lost > 0 ? "a place is lost" : "none is lost");
       expect(yardstick.placesLost(measure(taken), before)).toEqual([lost]);
       expect(yardstick.appraiser(measure(taken), [3])(before)).toBe(3 * lost);
@@ -109,4 +109,26 @@ test("of very many sizes, the survey follows those in demand today", () => {
   expect(cpusFollowed()).toHaveLength(24);
   for (let request = 0; request < 8000; request++) ledger.countRequest({ cpu: 3, memory: 1 }, 0);
   expect(cpusFollowed()).toEqual([3]);
+});
+
+test.each([
+  {
+    name: "huge pages alone",
+    takes: { cpu: 1, memory: 2 ** 30, "hugepages-1Gi": 2 ** 30 },
+    want: 3,
+  },
+  { name: "memory outside the pools", takes: { cpu: 1, memory: 2 ** 39 }, want: 3 },
+  {
+    name: "pinned CPUs, with the shared ones all taken",
+    takes: { pcpu: 4, memory: 8 },
+    cpu: 0,
+    want: 2,
+  },
+  { name: "a device that the host lacks", takes: { cpu: 1, memory: 8, gpu: 1 }, want: 0 },
+  { name: "no disk", takes: { cpu: 16, memory: 8, DISK_GB: 10 }, want: 4 },
+])("the yardstick counts $name", ({ takes, cpu = 64, want }) => {
+  const capacity = { cpu, pcpu: 8, memory: 2 ** 41, "hugepages-1Gi": 3 * 2 ** 30 };
+  const host = { ...unknownHostReport("host", undefined), physical: capacity, capacity };
+  const yardstick = new Yardstick([{ key: "", size: sizeOf(takes, 0) }]);
+  expect(yardstick.gapsOf(chargeHost(host, [], [], outsider))[0]).toBe(want);
 });

@@ -10,7 +10,7 @@ const mostClasses = 24;
 export type Supply = Readonly<{ size: Size; asked: number; running: number; places: number }>;
 
 /** What a host has left, and when its oldest workload came. */
-export type Plot = Gaps & Readonly<{ occupiedSince: number | undefined }>;
+export type Plot = Readonly<{ gaps: Gaps; occupiedSince: number | undefined }>;
 
 /** Which sizes are in demand, and how much room is left for each. */
 export type Scarcity = Readonly<{
@@ -87,7 +87,7 @@ export class Survey {
         const entry = entries.get(host.name);
         if (entry?.free === host.free && entry.cells === host.cells) return entry;
         // This decision sees the host in its own way, as with a slot that it may use.
-        return { ...yardstick.gapsOf(host), occupiedSince: entry?.occupiedSince };
+        return { gaps: yardstick.gapsOf(host), occupiedSince: entry?.occupiedSince };
       },
       yardstick,
     };
@@ -136,20 +136,20 @@ export class Survey {
     const before = this.#entries.get(name);
     if (before) this.#tally(before, -1);
     if (!host) return void this.#entries.delete(name);
-    const { rows, copies } = this.#yardstick.gapsOf(host);
+    const gaps = this.#yardstick.gapsOf(host);
     const occupiedSince = residents.arrivals[0]?.at;
     const { free, cells, state, closed } = host;
     const isOpen = state === "live" && closed === undefined;
-    const entry = { rows, copies, occupiedSince, free, cells, isOpen, residents };
+    const entry = { gaps, occupiedSince, free, cells, isOpen, residents };
     this.#entries.set(name, entry);
     this.#tally(entry, 1);
   }
 
-  #tally({ isOpen, copies }: Entry, sign: 1 | -1): void {
+  #tally({ isOpen, gaps }: Entry, sign: 1 | -1): void {
     if (!isOpen) return;
     this.#openHosts += sign;
-    for (const [at, count] of copies.entries()) {
-      this.#places[at] = (this.#places[at] ?? 0) + sign * count;
+    for (let at = 0; at < this.#places.length; at++) {
+      this.#places[at] = (this.#places[at] ?? 0) + sign * (gaps[at] ?? 0);
     }
   }
 }

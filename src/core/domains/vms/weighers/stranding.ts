@@ -26,19 +26,23 @@ export const leastStranding = defineWeigher({
     const taken = sizeOf(chargeOf(vm, survivors[0]), vm.cells.length);
     const worth = worthOfPlaces(scarcity);
     const lossOn = yardstick.appraiser(taken, worth);
-    explainWith((host) => dearestLoss(scarcity, yardstick.placesLost(taken, plotOf(host)), worth));
+    explainWith((host) =>
+      dearestLoss(scarcity, yardstick.placesLost(taken, plotOf(host).gaps), worth),
+    );
 
-    const [perCpu, perByte] = [1 / (sizes.mostCpus || 1), 1 / (sizes.mostBytes || 1)];
+    const perCpu = 1 / (sizes.mostCpus || 1);
+    const perByte = 1 / (sizes.mostBytes || 1);
     const vmSkew =
       amountOf(vm.resources, "cpu") * perCpu - amountOf(vm.resources, "memory") * perByte;
     const settling = settlingRequests * Math.max(scarcity.openHosts, 1);
     return (host) => {
-      const plot = plotOf(host);
-      const [cpu, memory] = [host.freeCpuCount * perCpu, host.freeBytes * perByte];
+      const { gaps, occupiedSince = requests } = plotOf(host);
+      const cpu = host.freeCpuCount * perCpu;
+      const memory = host.freeBytes * perByte;
       // What has run for long will run for long, so its host will not come empty in any case.
-      const age = requests - (plot.occupiedSince ?? requests);
+      const age = requests - occupiedSince;
       const cost =
-        lossOn(plot) +
+        lossOn(gaps) +
         slackCost * (cpu + memory) +
         skewCost * (Math.abs(cpu - memory - vmSkew) - Math.abs(cpu - memory)) +
         youthCost * (settling / (settling + age));
