@@ -42,8 +42,6 @@ const objectIn = (row: unknown) => resource.parse(JSON.parse(bodyRow.parse(row).
 
 const timestampNow = () => timestampOf(Date.now());
 
-export { inMemory };
-
 /** The embedded store. Watchers hear of a write before its caller does. */
 export class SqliteStore implements Store {
   readonly #database: Database;
