@@ -92,6 +92,7 @@ async function assemble(
   const http = await startHttpServer({
     ...{ address: settings.listen, tls, routes, authorize, metrics, log },
     divert: replica && ((request, response) => replica.divert(request, response)),
+    queueSeconds: settings.queueSeconds,
     durationMetric: "scheduler_api_request_duration_seconds",
   });
   try {

@@ -167,6 +167,11 @@ export const settingsSchema = z.strictObject({
     "chooses the hosts of reservations",
     text.prefault("pack"),
   ),
+  queueSeconds: setting(
+    "--queue-seconds <n>",
+    "how long a request may wait for its turn before it is refused",
+    numeric(z.number().min(0.1).max(3600)).prefault(5),
+  ),
   tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
   schedulerAllow: setting(
     "--scheduler-allow <cidr>",

@@ -33,6 +33,7 @@ export async function startWebhook(settings: Settings, parts: Parts, cleanup: Cl
     tls: {},
     routes: webhookRoutes(admit, vet),
     authorize: () => ({ role: "reader" }),
+    queueSeconds: settings.queueSeconds,
     durationMetric: "webhook_request_duration_seconds",
     metrics,
     log,

@@ -13,13 +13,27 @@ export function createLog(level: (typeof logLevels)[number]): Log {
       timestamp: pino.stdTimeFunctions.isoTime,
       formatters: { level: (label) => ({ level: label }) },
     },
-    // A write for each line would cost a tenth of a decision.
-    pino.destination({
-      dest: 2,
-      sync: false,
-      minLength: 8192,
-      periodicFlush: 100,
-      maxLength: 16 * 2 ** 20,
-    }),
+    standardError(),
   );
+}
+
+/** Lines wait in memory while the disk is full, and never take the server down. */
+function standardError() {
+  // A write for each line would cost a tenth of a decision.
+  const destination = pino.destination({
+    dest: 2,
+    sync: false,
+    minLength: 8192,
+    periodicFlush: 100,
+    maxLength: 16 * 2 ** 20,
+  });
+  const flushAtExit = destination.flushSync.bind(destination);
+  destination.flushSync = () => {
+    try {
+      flushAtExit();
+    } catch {
+      // There is nowhere left to say so.
+    }
+  };
+  return destination.on("error", () => {});
 }

@@ -3,9 +3,12 @@ import { cleanUp, startBerth } from "../support/berth.ts";
 import { aNovaRequest, numaTopology, serverGroup } from "../support/nova.ts";
 import { aHypervisor } from "../support/resources.ts";
 
+/** On a busy machine a burst would otherwise be refused as overload. */
+const patient = { args: ["--queue-seconds", "600"] };
+
 let server;
 beforeAll(async () => {
-  server = await startBerth();
+  server = await startBerth(patient);
 });
 afterAll(cleanUp);
 
@@ -95,7 +98,7 @@ test("a burst of repeats takes the room once", async () => {
 });
 
 test("one offer follows its hosts as others join and leave the fleet", async () => {
-  const server = await startBerth();
+  const server = await startBerth(patient);
   const fitting = () => server.nova(aNovaRequest({ a: 3, c: 2, d: 1 }), "?dryRun=true");
   await server.apply(aHypervisor("c", { cpu: 1 }), aHypervisor("d"));
   expect(await fitting()).toEqual(["d", "a"]);

@@ -17,6 +17,10 @@ function writerOn(database: Database): Write {
   return async (epoch, { decisions, openHolds, endedHolds }) =>
     database.transaction(() => {
       if (!database.prepare("select 1 from writer where epoch = ?").get([epoch])) return false;
+      // An empty batch asks whether writing works again, which only a write can tell.
+      if (decisions.length + openHolds.length + endedHolds.length === 0) {
+        database.exec("update writer set epoch = epoch + 1; update writer set epoch = epoch - 1");
+      }
       for (const row of decisions) {
         database.prepare(insert).run(decisionColumns.map((column) => row[column]));
       }

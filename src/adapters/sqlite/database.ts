@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from "node:fs";
 import Libsql from "libsql";
+import { isObject } from "../../core/json.ts";
 
 /** In place of a path: nothing is kept. */
 export const inMemory = ":memory:";
@@ -7,6 +8,11 @@ export const inMemory = ":memory:";
 /** A database may hold Secrets. SQLite gives its logs the same mode. */
 export function createPrivately(path: string): void {
   if (path !== inMemory && !existsSync(path)) writeFileSync(path, "", { flag: "a", mode: 0o600 });
+}
+
+/** A full or failing disk, as opposed to a fault in a statement. */
+export function isDiskFault(error: unknown): boolean {
+  return isObject(error) && /^SQLITE_(FULL|IOERR|READONLY)/.test(String(error.code));
 }
 
 type Statement = Readonly<{
@@ -90,8 +96,13 @@ export class Database {
 
   close(): void {
     if (!this.#connection.open) return;
-    // Statements outlive `close` until they are collected, and would keep the log from being folded in.
-    this.exec("pragma wal_checkpoint(truncate)");
+    try {
+      // Statements outlive `close` until they are collected, and would keep the log from being folded in.
+      this.exec("pragma wal_checkpoint(truncate)");
+    } catch (error) {
+      // The log then stays, and the next start reads it.
+      if (!isDiskFault(error)) throw error;
+    }
     this.#statements.clear();
     this.#connection.close();
   }

@@ -1,9 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type JsonObject, mergePatch, sameJson } from "../../core/json.ts";
+import { messageOf } from "../../core/problems.ts";
 import { timestampOf } from "../../core/resources/fields.ts";
 import { type KindName, type Resource, resource } from "../../core/resources/kind.ts";
-import { type Database, inMemory } from "../sqlite/database.ts";
+import { type Database, inMemory, isDiskFault } from "../sqlite/database.ts";
 import { DiskSync } from "../sqlite/disk-sync.ts";
 import { openDatabase } from "../sqlite/migrate.ts";
 import { ApiError, notFound } from "./api-error.ts";
@@ -142,7 +143,7 @@ export class SqliteStore implements Store {
     const key = keyOf(refOf(kind, object));
     const database = this.#database;
     this.#lastRead = undefined;
-    database.transaction(() => {
+    this.#commit(() => {
       if (type === "DELETED") {
         database
           .prepare("delete from resources where kind = ? and namespace = ? and name = ?")
@@ -160,6 +161,15 @@ export class SqliteStore implements Store {
     this.#changes.append({ version, kind: kindKey(kind), type, text }, { type, object });
     await this.#disk?.flush();
     return object;
+  }
+
+  #commit(work: () => void): void {
+    try {
+      this.#database.transaction(work);
+    } catch (error) {
+      if (!isDiskFault(error)) throw error;
+      throw new ApiError("ServiceUnavailable", `the store cannot be written: ${messageOf(error)}`);
+    }
   }
 }
 

@@ -13,6 +13,7 @@ import { statusOf, toApiError } from "./errors.ts";
 import { describeRoutes } from "./openapi.ts";
 import type { Caller, HttpCall, Route } from "./route.ts";
 import { Streams } from "./stream.ts";
+import { WaitingLine } from "./waiting-line.ts";
 
 declare module "fastify" {
   interface FastifyContextConfig {
@@ -38,6 +39,8 @@ export type HttpOptions = Readonly<{
   divert?:
     | ((request: IncomingMessage, response: ServerResponse) => Promise<void> | undefined)
     | undefined;
+  /** How long a request may wait for its turn. */
+  queueSeconds: number;
   durationMetric: string;
   metrics: Metrics;
   log: Log;
@@ -83,7 +86,9 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
         ? (offers.scan(raw, parseBody) ?? parseBody(raw.toString(), ["hosts", "weights"]))
         : parseBody(raw.toString()),
   );
-  addGate(app, options);
+  const line = new WaitingLine(options.queueSeconds * 1000);
+  app.server.on("connection", () => line.noteConnection());
+  addGate(app, line, options);
 
   await describeRoutes(app);
   const streams = new Streams();
@@ -94,7 +99,7 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
     allows: ["reader", "scheduler", "agent"],
     handle: () => ({ json: app.swagger() }),
   };
-  for (const route of [...routes, openApi]) addRoute(app, route, streams);
+  for (const route of [...routes, openApi]) addRoute(app, route, line, streams);
 
   await app.listen({ ...address, backlog: 4096 }).catch((cause: unknown) => {
     throw new Error(`cannot listen on ${address.host}:${address.port}: ${messageOf(cause)}`, {
@@ -120,8 +125,11 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
   };
 }
 
+/** Health and metrics do not, so that an overloaded server can still be watched. */
+const waitsInLine = ({ allows, isLocal }: Route) => allows !== "anyone" && !isLocal;
+
 /** What every request passes: access control and the backlog on its way in, the clock on its way out. */
-function addGate(app: FastifyInstance, options: HttpOptions): void {
+function addGate(app: FastifyInstance, line: WaitingLine, options: HttpOptions): void {
   const { authorize, divert, durationMetric, metrics } = options;
   const backlog = new Backlog();
   const observe = metrics.histogram(
@@ -137,6 +145,7 @@ function addGate(app: FastifyInstance, options: HttpOptions): void {
     const { route } = request.routeOptions.config;
     request.caller = authorize(request.raw, route);
     const bodyBytes = Math.min(Number(request.headers["content-length"] ?? 0), limits.requestBytes);
+    if (route && waitsInLine(route)) line.assertOpen();
     if (route?.allows !== "anyone") backlog.admit(bodyBytes, reply.raw);
     const diverted = route && !route.isLocal ? divert?.(request.raw, reply.raw) : undefined;
     if (diverted) diverted.then(() => reply.hijack(), done);
@@ -150,21 +159,26 @@ function addGate(app: FastifyInstance, options: HttpOptions): void {
   });
 }
 
-function addRoute(app: FastifyInstance, route: Route, streams: Streams): void {
+function addRoute(app: FastifyInstance, route: Route, line: WaitingLine, streams: Streams): void {
   app.route<{ Params: HttpCall["params"] }>({
     method: route.method,
     url: route.path,
     config: { route },
     exposeHeadRoute: route.allows === "anyone",
     async handler({ params, query, body, headers, caller }, reply) {
-      const answer = await route.handle({
-        params,
-        query,
-        body,
-        caller,
-        contentType: headers["content-type"],
-        onClose: (listener) => reply.raw.once("close", listener),
-      });
+      const handle = () => {
+        // A claim that nobody hears of would hold its room until it expires.
+        if (reply.raw.destroyed) throw new ApiError("BadRequest", "the caller has left");
+        return route.handle({
+          params,
+          query,
+          body,
+          caller,
+          contentType: headers["content-type"],
+          onClose: (listener) => reply.raw.once("close", listener),
+        });
+      };
+      const answer = await (waitsInLine(route) ? line.run(handle) : handle());
       if ("stream" in answer) return streams.serve(answer, reply.hijack().raw);
       if ("text" in answer) return reply.type(answer.contentType).send(answer.text);
       return reply
