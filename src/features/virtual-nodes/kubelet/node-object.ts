@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { roomAnnotation, unsurveyed } from "../../../core/domains/pods/remote/room-report.ts";
 import { type JsonObject, own, replacementPatch } from "../../../core/json.ts";
 import { scaledQuantity } from "../../../core/quantity.ts";
 import { resourceSchema } from "../../../core/resources/kind.ts";
@@ -70,7 +71,9 @@ function wantedOf({ settings, spec, architecture }: NodeFacts) {
 
 export function newNode(facts: NodeFacts, now: string) {
   const { taints, entries } = wantedOf(facts);
-  const metadata = { name: facts.settings.nodename, ...entries };
+  // From its first moment, or the pods that wait would be bound by the quota alone.
+  const annotations = { ...entries.annotations, [roomAnnotation]: JSON.stringify(unsurveyed) };
+  const metadata = { name: facts.settings.nodename, ...entries, annotations };
   const status = statusOf(facts, [], now);
   return { apiVersion: "v1", kind: "Node", metadata, spec: { taints }, status };
 }

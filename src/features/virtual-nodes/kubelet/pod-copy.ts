@@ -14,7 +14,7 @@ import { containersOf, hasStarted, statusesOf, type WholePod } from "./whole-pod
 export const unavailableLabel = "liqo.io/remote-unavailable";
 
 /** A pod that is deleted and made again has the same name, and must not inherit the old copy. */
-const originUidAnnotation = "berth/origin-uid";
+export const originUidAnnotation = "berth/origin-uid";
 /** On a copy that replaces a lost one: the restart count that each container starts from. */
 const restartsAnnotation = "berth/restarts";
 

@@ -25,6 +25,7 @@ import { holderLabels, labelled, podLabels } from "./ownership.ts";
 import { namespaceIn, PodBook } from "./pod-book.ts";
 import { PodKeeper } from "./pod-keeper.ts";
 import { type Reach, RemoteLink } from "./remote-link.ts";
+import { RoomReporter } from "./room/reporter.ts";
 import type { Settings } from "./settings.ts";
 import type { WholePod } from "./whole-pod.ts";
 
@@ -38,6 +39,7 @@ export class Term {
   readonly #mappings: Mappings;
   readonly #custody: Custody;
   readonly #node: NodeKeeper;
+  readonly #room: RoomReporter;
   readonly #namespaces: NamespaceKeeper;
   readonly #configs: ConfigKeeper;
   readonly #pods: PodKeeper;
@@ -65,6 +67,7 @@ export class Term {
     this.#mappings = mappings;
     this.#custody = new Custody(context);
     this.#node = new NodeKeeper(context, async () => (await readVersion()).gitVersion);
+    this.#room = new RoomReporter(context);
     this.#namespaces = new NamespaceKeeper(context, mappings, this.#custody);
     this.#configs = new ConfigKeeper(context, mappings, this.#namespaces);
     const parts = { book, mappings, namespaces: this.#namespaces, configs: this.#configs };
@@ -79,6 +82,7 @@ export class Term {
     this.#departure.mark(virtualNode.metadata.name);
     if (virtualNode.metadata.generation === generation) return;
     this.#node.beat();
+    this.#room.review();
     this.#mappings.review();
     this.#pods.mark(this.#book.keys());
   }
@@ -104,6 +108,7 @@ export class Term {
     return Promise.all([
       link.run(feeds, (before) => this.#probed(before), signal),
       this.#node.run(),
+      this.#room.run(),
       this.#pods.run(),
       this.#namespaces.upkeep.run(signal),
       this.#configs.upkeep.run(signal),
@@ -121,6 +126,7 @@ export class Term {
 
   #probed(before: Reach): void {
     this.#node.beat();
+    this.#room.review();
     if (this.#context.link.reach.state === before.state) return;
     this.#mappings.review();
     this.#pods.mark(this.#book.keys());
@@ -131,6 +137,7 @@ export class Term {
     const wasBusy = this.#book.isBusy(namespace);
     this.#book.takeLocal(key, pod);
     this.#configs.takePod(key, pod);
+    this.#room.takePod(key, pod);
     this.#pods.mark([key]);
     const isClosed = this.#mappings.of(namespace).kind === "closed";
     if (isClosed && this.#book.isBusy(namespace) !== wasBusy) this.#review(namespace);

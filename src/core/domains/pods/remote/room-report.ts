@@ -37,6 +37,8 @@ const roomReport = z.discriminatedUnion("state", [
 ]);
 export type RoomReport = z.output<typeof roomReport>;
 
+export const unsurveyed: RoomReport = { state: "pending", why: "it has not been surveyed yet" };
+
 const unreported: RoomReport = { state: "unknown", why: "its virtual kubelet reports none" };
 
 /** Nothing for a node that is not virtual. */

@@ -1,7 +1,7 @@
-import type { NodeHost } from "../../../core/domains/pods/pod.ts";
-import { batchesOf, covers } from "../../../core/domains/pods/remote/gaps.ts";
-import type { KnownRoom, Pool } from "../../../core/domains/pods/remote/room-report.ts";
-import { amountsOf } from "../../../core/domains/pods/requests.ts";
+import type { NodeHost } from "../../../../core/domains/pods/pod.ts";
+import { batchesOf, covers } from "../../../../core/domains/pods/remote/gaps.ts";
+import type { KnownRoom, Pool } from "../../../../core/domains/pods/remote/room-report.ts";
+import { amountsOf } from "../../../../core/domains/pods/requests.ts";
 import {
   type Amounts,
   amountOf,
@@ -10,11 +10,11 @@ import {
   nothing,
   plus,
   within,
-} from "../../../core/ledger/amounts.ts";
-import type { Taint } from "../../../core/resources/node.ts";
-import type { OffloadingPatch, VirtualNodeSpec } from "../../../core/resources/virtual-node.ts";
-import { selectsHost, selectsNode } from "../../../core/selector.ts";
-import { describeTaint, isPassing, tolerates } from "../../../core/taints.ts";
+} from "../../../../core/ledger/amounts.ts";
+import type { Taint } from "../../../../core/resources/node.ts";
+import type { OffloadingPatch, VirtualNodeSpec } from "../../../../core/resources/virtual-node.ts";
+import { selectsHost, selectsNode } from "../../../../core/selector.ts";
+import { describeTaint, isPassing, tolerates } from "../../../../core/taints.ts";
 
 /** The report goes to everything that watches Nodes, so it stays at a few kilobytes. */
 const most = { pools: 8, sizes: 16, gaps: 64 };

@@ -1,11 +1,11 @@
 import { describe, expect, test } from "vitest";
-import { aNode, aPod, podWorld } from "../../../../test/support/pods.ts";
-import { roomAnnotation } from "../../../core/domains/pods/remote/room-report.ts";
-import { GiB } from "../../../core/quantity.ts";
+import { aNode, aPod, podWorld } from "../../../../../test/support/pods.ts";
+import { roomAnnotation } from "../../../../core/domains/pods/remote/room-report.ts";
+import { GiB } from "../../../../core/quantity.ts";
 import {
   virtualNodeTaint,
   virtualNodeToleration,
-} from "../../../core/resources/offloading-names.ts";
+} from "../../../../core/resources/offloading-names.ts";
 import { surveyRoom } from "./survey.ts";
 
 const hard = { cpu: "16", memory: "64Gi", pods: "50" };
