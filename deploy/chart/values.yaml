@@ -46,6 +46,9 @@ controllers:
   machines: false
   # Carries out NodeMaintenances. It may then cordon every node, and read and evict every pod.
   maintenance: false
+  # Runs VirtualNodes. It may then create Deployments and evict pods anywhere, and the virtual
+  # kubelets that it starts may read every Secret. config.clusterId names this cluster to others.
+  virtualNodes: false
   # Writes and follows Deschedulings. It migrates VMs only with config.allowMoves.
   moves: false
   # Runs the detector pipelines, as a dry run unless config.disableDeschedulerDryRun is set.

@@ -40,6 +40,8 @@ export type Assembly = Readonly<{
   /** These write nothing to the store, so the leader runs them in every mode. */
   watches?: readonly Duty[];
   routes?: readonly Route[];
+  /** Served beside the validating webhook, by every replica. */
+  mutations?: readonly Route[];
 }>;
 
 export function isRunning({ mode, settings }: Site, controller: ControllerName): boolean {

@@ -19,6 +19,7 @@ import { assembleReservations } from "./reservations.ts";
 import { controllerNames } from "./settings.ts";
 import { assembleShadow } from "./shadow.ts";
 import { assembleStorage } from "./storage.ts";
+import { assembleVirtualNodes } from "./virtual-nodes.ts";
 import { assembleVms } from "./vms.ts";
 import { assembleWhatIf } from "./what-if.ts";
 
@@ -37,6 +38,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
   const maintenance = assembleMaintenance(site, vms, { domain: domains.pods, binding: pods });
   features.push(maintenance, assembleMoves(site, vms, maintenance.waitingHosts));
   features.push(assembleWhatIf(site, vms, maintenance.waitingHosts));
+  features.push(assembleVirtualNodes(site));
 
   const { mode, namespace, journal, metrics, log } = site;
   const schedulers = features.flatMap((it) => it.schedulers ?? []);
@@ -72,7 +74,8 @@ export function assembleFeatures(site: Site, domains: Domains) {
     ...running.flatMap((name) => controllers[name] ?? []),
   ]);
   const routes = features.flatMap((it) => it.routes ?? []);
-  return { vms: vms.scheduler, schedulers, feeds, ownFeeds, duties, routes };
+  const mutations = features.flatMap((it) => it.mutations ?? []);
+  return { vms: vms.scheduler, schedulers, feeds, ownFeeds, duties, routes, mutations };
 }
 
 function pipelineFeed({ store, log }: Site, schedulers: readonly AnyScheduler[]): Feed {

@@ -96,7 +96,8 @@ async function assemble(
     durationMetric: "scheduler_api_request_duration_seconds",
   });
   try {
-    await startWebhook(settings, { store, namespace, admit, vet, metrics, log }, cleanup);
+    const { mutations } = features;
+    await startWebhook(settings, { ...backend, admit, vet, mutations, metrics, log }, cleanup);
     const followed = [...feeds, ...features.ownFeeds];
     cleanup.spawn((signal) => Promise.all(followed.map((feed) => feed.start(signal))));
     const election = replica?.join(http.url, cleanup);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { overcommitMapping } from "../core/domains/vms/overcommit-mappings.ts";
 import { quantity } from "../core/resources/fields.ts";
+import { dnsLabel } from "../core/resources/virtual-node.ts";
 import { logLevels } from "../runtime/log.ts";
 import { address, databaseUrl, numeric, subnet, text, toggle, webUrl } from "./setting-values.ts";
 
@@ -21,6 +22,7 @@ export const controllerNames = [
   "machines",
   "maintenance",
   "descheduler",
+  "virtual-nodes",
 ] as const;
 export type ControllerName = (typeof controllerNames)[number];
 
@@ -171,6 +173,26 @@ export const settingsSchema = z.strictObject({
     "--queue-seconds <n>",
     "how long a request may wait for its turn before it is refused",
     numeric(z.number().min(0.1).max(3600)).prefault(5),
+  ),
+  clusterId: setting(
+    "--cluster-id <name>",
+    "what this cluster is called in those of its virtual nodes",
+    dnsLabel.optional(),
+  ),
+  virtualKubeletImage: setting(
+    "--virtual-kubelet-image <image>",
+    "the image of Berth that virtual kubelets run",
+    text.optional(),
+  ),
+  virtualKubeletPullSecrets: setting(
+    "--virtual-kubelet-pull-secret <name>",
+    "a Secret for pulling that image, in each VirtualNode's namespace",
+    z.array(text).prefault([]),
+  ),
+  virtualKubeletRole: setting(
+    "--virtual-kubelet-role <name>",
+    "the ClusterRole that virtual kubelets are bound to",
+    text.prefault("berth-virtual-kubelet"),
   ),
   tokenFile: setting("--token-file <file>", "lines of TOKEN [ROLE [HOST]]", text.optional()),
   schedulerAllow: setting(

@@ -6,8 +6,9 @@ import { messageOf } from "../core/problems.ts";
 import type { Admit, Vet } from "../core/resources/admission.ts";
 import type { KeyPair } from "../features/admission/certificates.ts";
 import { webhookRoutes } from "../features/admission/webhook-routes.ts";
-import { ensureTrust } from "../features/admission/webhook-trust.ts";
+import { ensureTrust, shareTrust } from "../features/admission/webhook-trust.ts";
 import type { Cleanup } from "../runtime/cleanup.ts";
+import type { Route } from "../runtime/http/route.ts";
 import { startHttpServer } from "../runtime/http/server.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
@@ -19,6 +20,7 @@ type Parts = Readonly<{
   namespace: string;
   admit: Admit;
   vet: Vet;
+  mutations: readonly Route[];
   metrics: Metrics;
   log: Log;
 }>;
@@ -26,12 +28,12 @@ type Parts = Readonly<{
 /** Serves admission on a port of its own. Every replica does, whoever leads. */
 export async function startWebhook(settings: Settings, parts: Parts, cleanup: Cleanup) {
   const { webhookListen: address, webhookCertDir: folder, webhookName } = settings;
-  const { store, namespace, admit, vet, metrics, log } = parts;
+  const { store, namespace, admit, vet, mutations, metrics, log } = parts;
   if (!address) return;
   const server = await startHttpServer({
     address,
     tls: {},
-    routes: webhookRoutes(admit, vet),
+    routes: [...webhookRoutes(admit, vet), ...mutations],
     authorize: () => ({ role: "reader" }),
     queueSeconds: settings.queueSeconds,
     durationMetric: "webhook_request_duration_seconds",
@@ -52,6 +54,7 @@ export async function startWebhook(settings: Settings, parts: Parts, cleanup: Cl
         serving = pair;
         log.info({ webhook: server.url }, "the webhook has a new certificate");
       }
+      if (!folder && mutations.length > 0) await shareTrust(store, webhookName);
       lastFailure = undefined;
     } catch (error) {
       const cause = messageOf(error);

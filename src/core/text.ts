@@ -25,3 +25,16 @@ export function pastingFault(fromLine: string): string | undefined {
 
 /** To six digits, which is all that a reader wants of a measurement. */
 export const formatNumber = (value: number) => `${Number(value.toPrecision(6))}`;
+
+const itemsShown = 3;
+
+/** `a, b, c and 4 more`. */
+export function someOf(items: readonly string[], separator = ", "): string {
+  const shown = items.slice(0, itemsShown).join(separator);
+  return items.length > itemsShown ? `${shown} and ${items.length - itemsShown} more` : shown;
+}
+
+/** `5 pods (a, b, c and 2 more)`. */
+export function tally(items: readonly string[], noun: string): string {
+  return `${countOf(items.length, noun)} (${someOf(items)})`;
+}

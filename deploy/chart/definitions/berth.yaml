@@ -3149,6 +3149,37 @@ spec:
                   x-kubernetes-list-type: map
                   x-kubernetes-list-map-keys:
                     - type
+                berth:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                  properties:
+                    room:
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                      required:
+                        - state
+                      properties:
+                        state:
+                          type: string
+                          enum:
+                            - known
+                            - pending
+                            - unknown
+                        why:
+                          description: Unless it is known.
+                          type: string
+                        free:
+                          description: On the remote's nodes, within what is left of the quota.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        largestGaps:
+                          description: The free room of its emptiest nodes.
+                          type: array
+                          items:
+                            type: object
+                            additionalProperties:
+                              type: string
           x-kubernetes-validations:
             - rule: self.spec.clusterID == oldSelf.spec.clusterID
               message: spec.clusterID cannot change

@@ -39,6 +39,7 @@ reservations: {{ and $writes .Values.controllers.reservations }}
 datasources: {{ and $writes .Values.controllers.datasources }}
 pods: {{ and $writes .Values.controllers.pods }}
 machines: {{ and $writes .Values.controllers.machines }}
+virtualNodes: {{ and $writes .Values.controllers.virtualNodes }}
 kpis: {{ and $writes .Values.controllers.kpis }}
 histories: {{ and $writes (ne .Values.history.mode "none") }}
 apiWrites: {{ and $writes .Values.resourceApi.write }}

@@ -104,6 +104,15 @@ spec:
             {{- if not $on.maintenance }}
             - --disable=maintenance
             {{- end }}
+            {{- if $on.virtualNodes }}
+            - --virtual-kubelet-image={{ .Values.image.repository }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+            - --virtual-kubelet-role={{ $name }}-virtual-kubelet
+            {{- range .Values.image.pullSecrets }}
+            - --virtual-kubelet-pull-secret={{ . }}
+            {{- end }}
+            {{- else }}
+            - --disable=virtual-nodes
+            {{- end }}
             {{- if not $on.moves }}
             - --disable=moves
             {{- end }}

@@ -1,3 +1,25 @@
+{{- /* How a webhook is called. Takes the root and a path. */ -}}
+{{- define "berth.webhook" -}}
+{{- $root := first . -}}
+{{- $webhook := $root.Values.webhook -}}
+admissionReviewVersions: [v1]
+sideEffects: None
+failurePolicy: {{ $webhook.failurePolicy }}
+timeoutSeconds: {{ $webhook.timeoutSeconds }}
+clientConfig:
+  {{- if $webhook.url }}
+  url: {{ regexReplaceAll "/validate$" $webhook.url (last .) | quote }}
+  {{- else }}
+  service:
+    name: {{ include "berth.name" $root }}-webhook
+    namespace: {{ quote $root.Release.Namespace }}
+    path: {{ last . }}
+    port: 443
+  {{- end }}
+  {{- with $webhook.caBundle }}
+  caBundle: {{ b64enc . }}
+  {{- end }}
+{{- end }}
 {{- $name := include "berth.name" . }}
 {{- $on := include "berth.features" . | fromYaml }}
 {{- $webhook := .Values.webhook }}
@@ -14,23 +36,7 @@ metadata:
   {{- end }}
 webhooks:
   - name: validate.berth.cortex.cloud
-    admissionReviewVersions: [v1]
-    sideEffects: None
-    failurePolicy: {{ $webhook.failurePolicy }}
-    timeoutSeconds: {{ $webhook.timeoutSeconds }}
-    clientConfig:
-      {{- if $webhook.url }}
-      url: {{ quote $webhook.url }}
-      {{- else }}
-      service:
-        name: {{ $name }}-webhook
-        namespace: {{ quote .Release.Namespace }}
-        path: /validate
-        port: 443
-      {{- end }}
-      {{- with $webhook.caBundle }}
-      caBundle: {{ b64enc . }}
-      {{- end }}
+    {{- include "berth.webhook" (list . "/validate") | nindent 4 }}
     # With their defaults written out, which an upgrade would otherwise see as someone's change.
     rules:
       - apiGroups: [cortex.cloud]
@@ -55,6 +61,53 @@ webhooks:
         operations: [CREATE, UPDATE]
         scope: Namespaced
       {{- end }}
+      {{- if $on.virtualNodes }}
+      - apiGroups: [offloading.liqo.io]
+        apiVersions: [v1beta1]
+        resources: [virtualnodes, vkoptionstemplates, namespaceoffloadings]
+        operations: [CREATE, UPDATE]
+        scope: Namespaced
+      {{- end }}
+{{- if $on.virtualNodes }}
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: MutatingWebhookConfiguration
+metadata:
+  name: {{ $name }}-webhook
+  labels:
+    {{- include "berth.labels" . | nindent 4 }}
+  {{- if $webhook.certManager.enabled }}
+  annotations:
+    cert-manager.io/inject-ca-from: {{ .Release.Namespace }}/{{ $name }}-webhook
+  {{- end }}
+webhooks:
+  - name: virtualnodes.berth.cortex.cloud
+    {{- include "berth.webhook" (list . "/mutate") | nindent 4 }}
+    rules:
+      - apiGroups: [offloading.liqo.io]
+        apiVersions: [v1beta1]
+        resources: [virtualnodes]
+        operations: [CREATE, UPDATE]
+        scope: Namespaced
+  - name: pods.berth.cortex.cloud
+    {{- include "berth.webhook" (list . "/mutate") | nindent 4 }}
+    # No other pod depends on Berth, least of all those that it takes to start Berth.
+    namespaceSelector:
+      matchExpressions:
+        - { key: liqo.io/scheduling-enabled, operator: In, values: ["true"] }
+        - key: kubernetes.io/metadata.name
+          operator: NotIn
+          values: [kube-system, {{ quote .Release.Namespace }}]
+    objectSelector:
+      matchExpressions:
+        - { key: offloading.liqo.io/component, operator: NotIn, values: [virtual-kubelet] }
+    rules:
+      - apiGroups: [""]
+        apiVersions: [v1]
+        resources: [pods]
+        operations: [CREATE]
+        scope: Namespaced
+{{- end }}
 {{- if not $webhook.url }}
 ---
 apiVersion: v1

@@ -4,6 +4,7 @@ import type { Pipeline } from "../engine/pipeline.ts";
 import type { HostOf, Terms } from "../engine/step.ts";
 import type { Move } from "../ledger/holds.ts";
 import type { Ledger } from "../ledger/ledger.ts";
+import { someOf } from "../text.ts";
 
 /** A world whose ledger may be changed: a fork while planning, and the live one to commit. */
 export type Board<T extends Terms> = World<T> & Readonly<{ ledger: Ledger<T["facts"]> }>;
@@ -56,4 +57,11 @@ export type PlannedMove = z.output<typeof plannedMove>;
 export function describeStep<T extends Terms>({ item, target, unchecked }: Step<T>): PlannedMove {
   const { workload, subject, source } = item;
   return { workload: workload.id, subject, from: source, to: target, unchecked: [...unchecked] };
+}
+
+export function describeBlockers(blockers: readonly Blocker[]): string {
+  return someOf(
+    blockers.map(({ workload, message }) => `${workload}: ${message}`),
+    "; ",
+  );
 }

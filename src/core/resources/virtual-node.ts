@@ -78,16 +78,29 @@ const spec = z.object({
 });
 export type VirtualNodeSpec = z.output<typeof spec>;
 
+export const conditionStatuses = ["None", "Creating", "Running", "Draining", "Deleting"] as const;
+
 const condition = z.object({
   type: z.enum(["VirtualKubelet", "Node"]),
-  status: z.enum(["None", "Creating", "Running", "Draining", "Deleting"]),
+  status: z.enum(conditionStatuses),
   reason: z.string().optional(),
   message: z.string().optional(),
   lastTransitionTime: timestamp.optional(),
 });
 export type VirtualNodeCondition = z.output<typeof condition>;
 
-const status = z.object({ conditions: z.array(condition).optional() });
+const room = z.object({
+  state: z.enum(["known", "pending", "unknown"]),
+  why: z.string().optional().describe("Unless it is known."),
+  free: stringMap.optional().describe("On the remote's nodes, within what is left of the quota."),
+  largestGaps: z.array(stringMap).optional().describe("The free room of its emptiest nodes."),
+});
+export type RemoteRoom = z.output<typeof room>;
+
+const status = z.object({
+  conditions: z.array(condition).optional(),
+  berth: z.object({ room: room.optional() }).optional(),
+});
 export type VirtualNodeStatus = z.output<typeof status>;
 
 const schema = resourceSchema({ spec, status: status.optional() });
@@ -110,3 +123,37 @@ export const virtualNodeKind: Kind<VirtualNode> = {
     conditionColumn("Message", "Node", "message"),
   ],
 };
+
+/** What the webhook gives a quota that has no `pods`. It is a kubelet's default. */
+export const defaultPodCount = "110";
+
+export function optionsRefOf({ metadata, spec }: VirtualNode) {
+  const { name, namespace } = spec.vkOptionsTemplateRef ?? {};
+  return name ? { name, namespace: namespace || metadata.namespace } : undefined;
+}
+
+const marks = z.object({ labels: stringMap.optional(), annotations: stringMap.optional() });
+
+const container = z.object({
+  name: z.string(),
+  image: z.string().optional(),
+  args: names,
+  resources: passedOn.optional(),
+});
+
+const podTemplate = z.object({
+  metadata: marks.optional(),
+  spec: z.object({ containers: z.array(container).optional() }).optional(),
+});
+
+/** The parts of `spec.template` that count. */
+export const deploymentTemplate = z.object({
+  metadata: marks.optional(),
+  spec: z.object({ template: podTemplate.optional() }).optional(),
+});
+
+export const templateOf = ({ template }: VirtualNodeSpec) =>
+  deploymentTemplate.safeParse(template).data ?? {};
+
+/** Objects that come from Liqo name its virtual kubelet, which needs Liqo in both clusters. */
+export const isLiqosImage = (image: string) => /(^|\/)liqo(tech)?\/virtual-kubelet/.test(image);

@@ -12,16 +12,21 @@ import { kinds } from "../../core/resources/kinds.ts";
 import { knowledgeKind } from "../../core/resources/knowledge.ts";
 import { type KpiSpec, kpiKind } from "../../core/resources/kpi.ts";
 import { maintenanceConfigKind } from "../../core/resources/maintenance-config.ts";
+import { namespaceOffloadingKind } from "../../core/resources/namespace-offloading.ts";
 import { nodeMaintenanceKind } from "../../core/resources/node-maintenance.ts";
 import { pipelineKind } from "../../core/resources/pipeline.ts";
 import { reservationKind } from "../../core/resources/reservation.ts";
 import { secretKind } from "../../core/resources/secret.ts";
+import { virtualNodeKind } from "../../core/resources/virtual-node.ts";
+import { vkOptionsTemplateKind } from "../../core/resources/vk-options-template.ts";
 import { fromComputeReservation, isComputeReservation } from "./compute-reservation.ts";
 import { reviewHypervisor } from "./hypervisor-rules.ts";
 import { reviewMaintenance, reviewMaintenanceConfig } from "./maintenance-rules.ts";
+import { fromOldVirtualNode, isOldVirtualNode } from "./old-virtual-node.ts";
 import { type Offering, type Review, reviewPipeline } from "./pipeline-rules.ts";
 import { reviewReservation } from "./reservation-rules.ts";
 import { unknownFields } from "./unknown-fields.ts";
+import { reviewOffloading, reviewVirtualNode, reviewVkOptions } from "./virtual-node-rules.ts";
 
 const typed = z.object({ apiVersion: z.string(), kind: z.string() });
 
@@ -38,10 +43,10 @@ export function admission(domains: readonly Offering[], faultsOfKpi: KpiJudge): 
       const got = typeof input === "string" ? "plain text" : quote(input);
       return refusal(problemAt([], `must be an object with apiVersion and kind, not ${got}`));
     }
-    if (isComputeReservation(document)) {
-      const converted = fromComputeReservation(document);
-      return converted.ok ? admit(converted.value) : refusal(...converted.problems);
-    }
+    const converted =
+      (isComputeReservation(document) && fromComputeReservation(document)) ||
+      (isOldVirtualNode(document) && fromOldVirtualNode(document));
+    if (converted) return converted.ok ? admit(converted.value) : refusal(...converted.problems);
     const type = check(typed, document);
     if (!type.ok) return refusal(...type.problems);
     const kind = kinds.find((it) => it.kind === type.value.kind);
@@ -59,6 +64,9 @@ export function admission(domains: readonly Offering[], faultsOfKpi: KpiJudge): 
     if (kind === kpiKind) reviews.push(reviewKpi(document, faultsOfKpi));
     if (kind === nodeMaintenanceKind) reviews.push(reviewMaintenance(document));
     if (kind === maintenanceConfigKind) reviews.push(reviewMaintenanceConfig(document));
+    if (kind === virtualNodeKind) reviews.push(reviewVirtualNode(document));
+    if (kind === vkOptionsTemplateKind) reviews.push(reviewVkOptions(document));
+    if (kind === namespaceOffloadingKind) reviews.push(reviewOffloading(document));
     const problems = reviews.flatMap((review) => review.problems);
     const warnings = reviews.flatMap((review) => review.warnings);
     if (problems.length > 0) return { ok: false, problems, warnings };

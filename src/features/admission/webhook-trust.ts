@@ -11,6 +11,12 @@ const configurationKind: KindName = {
   plural: "validatingwebhookconfigurations",
 };
 
+const mutatingKind: KindName = {
+  ...configurationKind,
+  kind: "MutatingWebhookConfiguration",
+  plural: "mutatingwebhookconfigurations",
+};
+
 const webhooksOf = z.array(
   z.looseObject({
     clientConfig: z.looseObject({
@@ -66,14 +72,27 @@ export function ensureTrust(store: Store, name: string, namespace: string): Prom
       await (secret ? store.replace(secretKind, wanted) : store.create(secretKind, wanted));
     }
 
-    const caBundle = encode(bundleOf(ring));
-    if (webhooks.some(({ clientConfig }) => clientConfig.caBundle !== caBundle)) {
-      const trusting = webhooks.map((it) => ({
-        ...it,
-        clientConfig: { ...it.clientConfig, caBundle },
-      }));
-      await store.replace(configurationKind, { ...configuration, webhooks: trusting });
-    }
+    await trust(store, configurationKind, configuration, encode(bundleOf(ring)));
     return ring.current;
   });
+}
+
+/** Makes the mutating configuration of this name, if there is one, trust what the other does. */
+export function shareTrust(store: Store, name: string): Promise<void> {
+  return retryingConflicts(async () => {
+    const mutating = await store.get({ kind: mutatingKind, name });
+    const validating = mutating && (await store.get({ kind: configurationKind, name }));
+    const caBundle = webhooksOf.parse(validating?.webhooks ?? [])[0]?.clientConfig.caBundle;
+    if (mutating && caBundle) await trust(store, mutatingKind, mutating, caBundle);
+  });
+}
+
+async function trust(store: Store, kind: KindName, configuration: Resource, caBundle: string) {
+  const webhooks = webhooksOf.parse(configuration.webhooks ?? []);
+  if (webhooks.every(({ clientConfig }) => clientConfig.caBundle === caBundle)) return;
+  const trusting = webhooks.map((it) => ({
+    ...it,
+    clientConfig: { ...it.clientConfig, caBundle },
+  }));
+  await store.replace(kind, { ...configuration, webhooks: trusting });
 }

@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import { parseDuration } from "../../core/duration.ts";
-import { countOf } from "../../core/text.ts";
+import { countOf, someOf } from "../../core/text.ts";
 import { exitCodes, show, UsageError } from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { stopRequested } from "../../runtime/cli/signals.ts";
@@ -11,7 +11,6 @@ import { DrainClient } from "./drain-client.ts";
 import { endDrains } from "./drain-ending.ts";
 import { type DrainAnswer, drainAnswer, drainPath, longestPreviewMs } from "./drain-format.ts";
 import { describePreview } from "./narration.ts";
-import { someOf } from "./progress.ts";
 import { phaseOf } from "./request.ts";
 
 type Flag = "dryRun" | "yes" | "cancel" | "end" | "wait";

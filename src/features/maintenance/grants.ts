@@ -1,6 +1,7 @@
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { keyOf } from "../../adapters/store/store.ts";
 import type { Blocker } from "../../core/planner/plan.ts";
+import { describeBlockers } from "../../core/planner/plan.ts";
 import { describeProblem, messageOf } from "../../core/problems.ts";
 import { zoneLabel } from "../../core/resources/hypervisor.ts";
 import { requestProblems } from "../../core/resources/maintenance-rules.ts";
@@ -9,7 +10,6 @@ import type { Holds } from "./holds.ts";
 import { isOver } from "./lifecycle.ts";
 import { type Machine, type Machines, noSuchMachine } from "./machines.ts";
 import type { Policy } from "./policy.ts";
-import { describeBlockers } from "./progress.ts";
 import type { Proof, Prover } from "./prover.ts";
 import { Round, type Ticket } from "./queue.ts";
 import { isGranted, ownerOf, phaseOf, planIdOf } from "./request.ts";

@@ -4,7 +4,7 @@ import type {
   MoveProgress,
   NodeMaintenance,
 } from "../../core/resources/node-maintenance.ts";
-import { compareText, countOf } from "../../core/text.ts";
+import { compareText } from "../../core/text.ts";
 import { planIdOf } from "./request.ts";
 
 /** How far the work of a phase has got. The status keeps whatever this leaves out. */
@@ -34,24 +34,4 @@ export function statusOf(request: NodeMaintenance, progress: Progress) {
     unchecked: [...new Set([...(before?.unchecked ?? []), ...(progress.unchecked ?? [])])],
   };
   return { ...progress.pods, berth };
-}
-
-const itemsShown = 3;
-
-/** `a, b, c and 4 more`. */
-export function someOf(items: readonly string[], separator = ", "): string {
-  const shown = items.slice(0, itemsShown).join(separator);
-  return items.length > itemsShown ? `${shown} and ${items.length - itemsShown} more` : shown;
-}
-
-/** `5 pods (a, b, c and 2 more)`. */
-export function tally(items: readonly string[], noun: string): string {
-  return `${countOf(items.length, noun)} (${someOf(items)})`;
-}
-
-export function describeBlockers(blockers: readonly Blocker[]): string {
-  return someOf(
-    blockers.map(({ workload, message }) => `${workload}: ${message}`),
-    "; ",
-  );
 }

@@ -60,6 +60,20 @@ export async function startSite() {
     startups.push([from, Date.now()]);
   }
 
+  /** What the ServiceAccounts of a namespace have asked of the API server. */
+  const callsFrom = (namespace: string) =>
+    readFileSync(auditFile, "utf8")
+      .split("\n")
+      .filter((line) => line.includes(`"system:serviceaccount:${namespace}:`) && line.endsWith("}"))
+      .map((line) => JSON.parse(line))
+      .filter((call) => !isInStartup(Date.parse(call.requestReceivedTimestamp)))
+      .map(({ verb, objectRef, responseStatus, annotations }) => ({
+        verb,
+        resource: [objectRef?.resource, objectRef?.subresource].filter(Boolean).join("/"),
+        code: responseStatus?.code,
+        isDenied: annotations?.["authorization.k8s.io/decision"] === "forbid",
+      }));
+
   /** Installs the chart in a new namespace, beside these Secrets. */
   async function install(values = {}, { secrets = {} } = {}) {
     const name = `berth-${++serial}`;
@@ -94,18 +108,7 @@ export async function startSite() {
       },
       stopPods: () => Promise.all(pods.map((pod) => pod.stop("SIGKILL"))),
       /** What its ServiceAccount has asked of the API server. */
-      calls: () =>
-        readFileSync(auditFile, "utf8")
-          .split("\n")
-          .filter((line) => line.includes(`"system:serviceaccount:${name}:`) && line.endsWith("}"))
-          .map((line) => JSON.parse(line))
-          .filter((call) => !isInStartup(Date.parse(call.requestReceivedTimestamp)))
-          .map(({ verb, objectRef, responseStatus, annotations }) => ({
-            verb,
-            resource: [objectRef?.resource, objectRef?.subresource].filter(Boolean).join("/"),
-            code: responseStatus?.code,
-            isDenied: annotations?.["authorization.k8s.io/decision"] === "forbid",
-          })),
+      calls: () => callsFrom(name),
       /** For a test that asks for something which the chart is meant to withhold. */
       expectsDenials: false,
     };
@@ -141,7 +144,7 @@ export async function startSite() {
 
   return {
     ...cluster,
-    ...{ install, create, reset, crds, restartApiServer },
+    ...{ install, create, reset, crds, restartApiServer, callsFrom },
     render: (values: object) => withChart(["template", "berth"], values),
     get: (kind: string, name: string) => store.get({ kind: kindCalled(kind), name }),
     list: async (kind: string) => (await store.list(kindCalled(kind))).items,
