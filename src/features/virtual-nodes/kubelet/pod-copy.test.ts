@@ -214,3 +214,15 @@ test("a pod that is failed has no container left running", () => {
     containerStatuses: [{ ready: false, state: { terminated: { exitCode: 137 } } }],
   });
 });
+
+test.each([
+  ["Never", "Failed", "terminated"],
+  ["OnFailure", "Succeeded", "terminated"],
+  ["OnFailure", "Failed", "waiting"],
+  ["Always", "Succeeded", "waiting"],
+])("under %s, a container that %s is %s when its copy says nothing of it", (policy, end, want) => {
+  const status = { ...statusIn(end), phase: "Running" };
+  const local = aLocalPod({ spec: { restartPolicy: policy }, status });
+  const [shown] = reflectedStatus(local, aCopyOf(local)).containerStatuses;
+  expect(Object.keys(shown.state)).toEqual([want]);
+});

@@ -1,7 +1,7 @@
 import { own } from "../../../core/json.ts";
 import { earlierRestartsOf } from "./pod-copy.ts";
 import {
-  type ContainerStatus,
+  type ContainerStatus, containersOf,
   isOver,
   type PodStatus,
   statusesOf,
@@ -70,9 +70,11 @@ function continued(
 }
 
 /** Kubernetes refuses a status in which such a container runs again. */
-function hasEndedForGood({ name, state }: ContainerStatus, { spec }: WholePod): boolean {
-  const isSidecar = spec.initContainers?.some((it) => it.name === name && it.restartPolicy);
-  return !isSidecar && spec.restartPolicy === "OnFailure" && state?.terminated?.exitCode === 0;
+function hasEndedForGood({ name, state }: ContainerStatus, pod: WholePod): boolean {
+  const container = containersOf(pod).find((it) => it.name === name);
+  const policy = container?.restartPolicy ?? pod.spec.restartPolicy;
+  if (!state?.terminated) return false;
+  return policy === "Never" || (policy === "OnFailure" && state.terminated.exitCode === 0);
 }
 
 export function notReady({ status }: WholePod): PodStatus {
