@@ -104,6 +104,16 @@ test("the Node mirrors the spec, keeps what others put on it, and has a Lease", 
   expect(spec.taints.map((it) => it.key)).toEqual(["theirs", "virtual-node.liqo.io/not-allowed"]);
 });
 
+test("a real Node of the same name is left alone", async () => {
+  const real = await here.post("/api/v1/nodes", { metadata: { name: "real" } });
+  await lab.declare("real", { kubeconfigSecretRef: { name: "absent" } });
+  const kubelet = start("real", "--foreign-kubeconfig-secret-name=absent");
+  await kubelet.lineMatching(/the Node real is not this virtual node/);
+  await kubelet.lineMatching(/the Secret default\/absent is missing/);
+  expect(await kubelet.stop()).toBe(0);
+  expect(await here.get("/api/v1/nodes/real")).toEqual(real);
+});
+
 test("a pod goes out with what it uses, follows changes, and leaves nothing behind", async () => {
   await optedIn("shop");
   for (const name of ["kube-root-ca.crt", "menu", "unused"]) {

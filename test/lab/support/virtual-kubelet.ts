@@ -3,16 +3,29 @@ import { namespaceOffloadingKind } from "../../../src/core/resources/namespace-o
 import { secretKind } from "../../../src/core/resources/secret.ts";
 import { virtualNodeKind } from "../../../src/core/resources/virtual-node.ts";
 import { launch, program } from "../../support/berth.ts";
+import type { Cluster } from "./cluster.ts";
 import { startTwoClusters } from "./two-clusters.ts";
 
 const tenant = "default";
+
+async function loginWithChartsRole(cluster: Cluster): Promise<string> {
+  for (const command of [
+    "apply -f deploy/chart/definitions/virtual-kubelet-role.yaml",
+    `create serviceaccount kubelet -n ${tenant}`,
+    `create clusterrolebinding kubelet --clusterrole=berth-virtual-kubelet --serviceaccount=${tenant}:kubelet`,
+  ]) {
+    const { code, stderr } = await cluster.kubectl(command.split(" "));
+    if (code !== 0) throw new Error(stderr);
+  }
+  return cluster.kubeconfigFor({ token: await cluster.serviceAccountToken(tenant, "kubelet") });
+}
 
 /** Two clusters, `home` and `east`, in which virtual kubelets run with no controller above them. */
 export async function startKubeletLab() {
   const clusters = await startTwoClusters();
   const { local, guestKubeconfig } = clusters;
   await local.installCrds("deploy/chart/definitions");
-  const kubeconfig = local.kubeconfig;
+  const kubeconfig = await loginWithChartsRole(local);
 
   const create = ({ apiVersion, kind, ...name }, metadata, rest = {}) =>
     local.store.create({ apiVersion, kind, ...name }, { apiVersion, kind, metadata, ...rest });
