@@ -32,7 +32,7 @@ const conditionOf = (object, type) => object.status.conditions?.find((it) => it.
 const readyOf = async (node) => conditionOf(await here.get(`/api/v1/nodes/${node}`), "Ready");
 
 function start(node: string, ...args: string[]) {
-  const quick = ["--heartbeat-seconds=0.5", "--lease-seconds=4"];
+  const quick = ["--heartbeat-seconds=0.5", "--lease-seconds=20"];
   kubelets.push(lab.startKubelet(node, [...quick, ...args]));
   return kubelets.at(-1);
 }
@@ -75,7 +75,7 @@ beforeAll(async () => {
   const resourceQuota = { hard: { cpu: "8", memory: "16Gi", pods: "110", "example.com/gpu": 1 } };
   const taints = [{ key: "dear", effect: "PreferNoSchedule" }];
   await lab.declare("burst", { resourceQuota, taints, labels: { tier: "spare" } });
-  burst = start("burst");
+  burst = start("burst", "--lease-seconds=8");
   await eventually(async () => (await readyOf("burst")).status === "True");
 }, 180_000);
 
@@ -87,7 +87,7 @@ test("the Node mirrors the spec, keeps what others put on it, and has a Lease", 
   expect(node.metadata.labels).toMatchObject({ tier: "spare", "kubernetes.io/arch": "arm64" });
   expect(node.status.nodeInfo.kubeletVersion).toBe((await here.get("/version")).gitVersion);
   expect(node.status.addresses).toEqual([{ type: "InternalIP", address: "127.0.0.9" }]);
-  const lease = await here.get(heartbeat);
+  const lease = await eventually(() => here.get(heartbeat));
   expect(lease.spec).toMatchObject({ holderIdentity: "burst", leaseDurationSeconds: 40 });
   expect(lease.metadata.ownerReferences).toMatchObject([{ uid: node.metadata.uid }]);
 
@@ -276,7 +276,14 @@ test("two virtual nodes share a namespace, and the last to leave clears it", asy
   await Promise.all([running("shared", "a", uses), running("shared", "b", uses, "spare")]);
 
   const virtualNode = liqo("default", "virtualnodes/spare");
+  const holdsIdle = async () => "held-by.berth/spare" in (await there.get(core("idle-home"))).metadata.labels;
+  await optedIn("idle");
+  await eventually(async () => {
+    const { status } = await here.get(offloading("idle"));
+    return Object.keys(status.remoteNamespacesConditions).length === 2;
+  });
   await here.delete(virtualNode);
+  await eventually(async () => !(await holdsIdle()));
   await bind("shared", "late", {}, "spare");
   await shows("shared/late", { message: "the virtual node is being removed" });
   expect((await here.get(virtualNode)).metadata.finalizers).toEqual(["berth/remote-objects"]);

@@ -61,7 +61,8 @@ export class NodeKeeper {
     if (reach.state === "up") await this.#renew(node, mayCreate);
     const patch = nodePatch(node, facts);
     if (patch) node = wholeNode.parse(await local.patch(ref, patch));
-    if (reach.state === "doubtful" || !this.#isStatusDue(node, facts)) return;
+    const isKnown = reach.state === "up" || reach.state === "down";
+    if (!isKnown || !this.#isStatusDue(node, facts)) return;
     await local.patch(ref, statusPatch(node, facts, now), "status");
     this.#reported = { facts, at: performance.now() };
   }

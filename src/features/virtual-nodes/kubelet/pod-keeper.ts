@@ -71,15 +71,15 @@ export class PodKeeper {
 
   async #reconcile(key: string): Promise<void> {
     const { settings, link, virtualNode } = this.#context;
-    // Every pod is marked when the doubt ends.
-    if (link.reach.state === "doubtful") return;
+    // Every pod is marked once the remote has been seen, or given up on.
+    if (link.reach.state === "new") return;
     const facts = {
       ...this.#parts.book.at(key),
       self: settings,
       patch: virtualNode().spec.offloadingPatch ?? {},
       mapping: this.#parts.mappings.of(namespaceIn(key)),
       isLeaving: isLeaving(virtualNode()),
-      isReachable: link.reach.state === "up",
+      isReachable: link.reach.state !== "down",
     };
     const step = nextStep(facts);
     if (step.kind !== "create") this.#turnedAway.delete(key);

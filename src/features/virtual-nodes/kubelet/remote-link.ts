@@ -15,9 +15,9 @@ import { pause } from "../../../runtime/timing.ts";
 import { architectureLabel } from "./node-object.ts";
 import type { Settings } from "./settings.ts";
 
-/** `doubtful` is the time between a failed probe and the verdict, and before the first probe. */
+/** Before the verdict `down`, a link is `doubtful` if it has been up, and otherwise `new`. */
 export type Reach = Readonly<
-  { state: "up" } | { state: "doubtful"; problem: string } | { state: "down"; problem: string }
+  { state: "up" } | { state: "new" | "doubtful" | "down"; problem: string }
 >;
 
 /** So many heartbeats without a good probe are an outage. */
@@ -32,7 +32,7 @@ export class RemoteLink {
   readonly #log: Log;
   readonly #probes = new EventEmitter().setMaxListeners(0);
   #open: Readonly<{ kubeconfig: string; client: ApiClient; store: RemoteStore }> | undefined;
-  #reach: Reach = { state: "doubtful", problem: "the remote cluster has not been probed yet" };
+  #reach: Reach = { state: "new", problem: "the remote cluster has not been probed yet" };
   #architecture: string | undefined;
 
   constructor(settings: Settings, local: Pick<Store, "get">, log: Log) {
@@ -77,7 +77,7 @@ export class RemoteLink {
     while (!signal.aborted) {
       const before = this.#reach;
       try {
-        const timeoutMs = Math.max(heartbeatMs / 2, 1000);
+        const timeoutMs = Math.max(heartbeatMs / 2, 2000);
         await this.#probe(timeoutMs, signal);
         for (const feed of unstarted.splice(0)) void feed.start(signal);
         await following(feeds, timeoutMs);
@@ -85,7 +85,7 @@ export class RemoteLink {
         this.#reach = { state: "up" };
       } catch (error) {
         const isOut = performance.now() - lastGoodAt >= patience * heartbeatMs;
-        const state = isOut && before.state !== "up" ? "down" : "doubtful";
+        const state = before.state === "up" ? "doubtful" : isOut ? "down" : before.state;
         this.#reach = { state, problem: messageOf(error) };
         // A watch on a dead connection would take most of a minute to notice.
         if (state === "down" && error instanceof Unreachable) this.#close();
