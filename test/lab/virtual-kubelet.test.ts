@@ -276,7 +276,8 @@ test("two virtual nodes share a namespace, and the last to leave clears it", asy
   await Promise.all([running("shared", "a", uses), running("shared", "b", uses, "spare")]);
 
   const virtualNode = liqo("default", "virtualnodes/spare");
-  const holdsIdle = async () => "held-by.berth/spare" in (await there.get(core("idle-home"))).metadata.labels;
+  const holdsIdle = async () =>
+    "held-by.berth/spare" in (await there.get(core("idle-home"))).metadata.labels;
   await optedIn("idle");
   await eventually(async () => {
     const { status } = await here.get(offloading("idle"));

@@ -1,7 +1,8 @@
 import { own } from "../../../core/json.ts";
 import { earlierRestartsOf } from "./pod-copy.ts";
 import {
-  type ContainerStatus, containersOf,
+  type ContainerStatus,
+  containersOf,
   isOver,
   type PodStatus,
   statusesOf,
