@@ -4,6 +4,7 @@ import { ApiClient } from "../../src/adapters/kubernetes/client.ts";
 import { PodDrain } from "../../src/adapters/kubernetes/pod-drain.ts";
 import { RemoteStore } from "../../src/adapters/kubernetes/remote-store.ts";
 import { VirtualNodeController } from "../../src/features/virtual-nodes/controller.ts";
+import { deploymentKind } from "../../src/features/virtual-nodes/kubelet-objects.ts";
 import { createLog } from "../../src/runtime/log.ts";
 import { version } from "../../src/runtime/version.ts";
 import { cleanUp, eventually } from "../support/berth.ts";
@@ -33,7 +34,7 @@ const paths = {
 };
 const get = (path, { client } = local) => client.json({ path });
 const patch = (path, body, { client } = local) => client.json({ method: "PATCH", path, body });
-const remove = (path, { client } = local) => client.json({ method: "DELETE", path });
+const remove = (path, body?) => local.client.json({ method: "DELETE", path, body });
 const asList = (items) => JSON.stringify({ apiVersion: "v1", kind: "List", items });
 const tryToApply = (...items) => local.kubectl(["apply", "-f", "-"], asList(items));
 async function apply(...items) {
@@ -247,9 +248,13 @@ test("edits to what it made are undone, and what others made is never taken over
     kind: "ServiceAccount",
     metadata: { name: "app", namespace: "tenant" },
   };
-  await apply(account, aVirtualNode("app"));
+  await apply(account, aVirtualNode("app"), namespace("zone"));
   const path = paths.virtualNode.replace("east", "app");
   await shows("Node", { reason: "NameTaken", ...saying(/ServiceAccount app was not made/) }, path);
+  await apply(aVirtualNode("app", {}, { namespace: "zone" }));
+  const namesake = saying(/the VirtualNode tenant\/app has this name/);
+  await shows("Node", namesake, path.replace("tenant", "zone"));
+  await remove(path.replace("tenant", "zone"));
   await remove(path);
   expect((await get(paths.account.replace("east", "app"))).metadata.labels).toBeUndefined();
 });
@@ -359,15 +364,47 @@ test("deletion runs in order and leaves nothing in either cluster, killed after 
   await eventually(async () => (await namesIn(remote, "namespaces", ...ours)).length === 0);
 });
 
-test("an outage shows, and a deletion waits for the remote until that is given up", async () => {
+test("a VirtualNode that got past the webhook says what is wrong with it", async () => {
+  await apply(aVirtualNode("unjudged", { clusterID: "No Good" }));
   berth = await release.startPod({ webhookPort });
-  await eventually(() => apply(east));
+  const unjudged = paths.virtualNode.replace("east", "unjudged");
+  await shows("Node", { reason: "Invalid", ...saying(/spec.clusterID/) }, unjudged);
+  await remove(unjudged);
+});
+
+/** With a kubelet of no replicas, and a Node and a pod that stand in for its work. */
+async function anotherComesAndGoes() {
+  const west = aVirtualNode("west", { createNode: false, vkOptionsTemplateRef: { name: "idle" } });
+  const at = (path) => path.replace("east", "west");
+  const labels = { "liqo.io/type": "virtual-node", "liqo.io/remote-cluster-id": "east" };
+  await apply(someVkOptions("idle", { replicas: 0 }), west);
+  await createAll(local, [aPod("stuck", { nodeName: "west" })]);
+  await createAll(local, [aNode("west", { labels })]);
+  await eventually(() => nodes.get("west")?.spec.unschedulable);
+  await patch(at(paths.virtualNode), { spec: { createNode: true } });
+  await eventually(() => !nodes.get("west").spec.unschedulable);
+
+  await remove(at(paths.deployment));
+  const { metadata, spec } = await eventually(() => get(at(paths.deployment)));
+  const twin = { ...metadata, name: "twin", uid: undefined, resourceVersion: undefined };
+  await local.store.create(deploymentKind, { metadata: twin, spec });
+  await remove("/api/v1/namespaces/default/pods/stuck", { gracePeriodSeconds: 0 });
+  await remove(at(paths.virtualNode));
+  const blocked = { status: "Deleting", ...saying(/2 Deployments \(twin, vk-west\)/) };
+  await shows("VirtualKubelet", blocked, at(paths.virtualNode));
+  await remove(paths.deployment.replace("vk-east", "twin"));
+  await eventually(async () => (await namesIn(local, "vn")).length === 1 && !nodes.has("west"));
+}
+
+test("an outage shows, and a deletion waits alone for the remote, until that is given up", async () => {
+  await apply(east);
   await apply(job("stranded", 1));
   await runOn("east", "stranded");
   wire.stall();
   await shows("Node", { reason: "NotReady", ...saying(/cannot reach/) });
   await remove(paths.virtualNode);
   await shows("Node", { status: "Draining", ...saying(/batch\/stranded/) });
+  await anotherComesAndGoes();
   // As it will be 40 seconds into the outage.
   const renewTime = "2020-01-01T00:00:00.000000Z";
   await patch("/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases/east", {

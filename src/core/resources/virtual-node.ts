@@ -97,13 +97,13 @@ const room = z.object({
 });
 export type RemoteRoom = z.output<typeof room>;
 
-const status = z.object({
+export const virtualNodeStatus = z.object({
   conditions: z.array(condition).optional(),
   berth: z.object({ room: room.optional() }).optional(),
 });
-export type VirtualNodeStatus = z.output<typeof status>;
+export type VirtualNodeStatus = z.output<typeof virtualNodeStatus>;
 
-const schema = resourceSchema({ spec, status: status.optional() });
+const schema = resourceSchema({ spec, status: virtualNodeStatus.optional() });
 export type VirtualNode = z.output<typeof schema>;
 
 export const virtualNodeKind: Kind<VirtualNode> = {

@@ -1,8 +1,9 @@
+import type { z } from "zod";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { keyOf, refAt, refOf, type Store } from "../../adapters/store/store.ts";
 import { replacementPatch, sameJson } from "../../core/json.ts";
-import { messageOf, parse } from "../../core/problems.ts";
-import type { Kind, Resource } from "../../core/resources/kind.ts";
+import { InvalidInput, parse } from "../../core/problems.ts";
+import { type Kind, type Resource, resource } from "../../core/resources/kind.ts";
 import { nodeKind } from "../../core/resources/node.ts";
 import {
   componentLabel,
@@ -13,8 +14,8 @@ import {
 } from "../../core/resources/offloading-names.ts";
 import {
   conditionStatuses,
-  type VirtualNode,
   virtualNodeKind,
+  virtualNodeStatus,
 } from "../../core/resources/virtual-node.ts";
 import { vkOptionsTemplateKind } from "../../core/resources/vk-options-template.ts";
 import { compareText } from "../../core/text.ts";
@@ -26,8 +27,11 @@ import { type Report, stalled, statusOf } from "./status.ts";
 import { finalizer, Turn, type TurnParts } from "./turn.ts";
 
 const delaysMs = {
-  /** Between looks at something that is waited for, and that no watch reports. */
-  poll: 1000,
+  now: 0,
+  /** Between looks at a removal that waits, for what no watch reports. */
+  soon: 1000,
+  /** Likewise for what somebody has to mend. */
+  later: 5000,
   /** A Node changes with every pod over there, and one turn does for many changes. */
   node: 500,
 };
@@ -35,9 +39,14 @@ const delaysMs = {
 /** No turn waits for anything, so this bounds only the calls that are under way at once. */
 const turnsAtOnce = 8;
 
+/** Without its spec, which may be invalid if it was written while the webhook was down. */
+const head = resource.extend({ status: virtualNodeStatus.optional() });
+type Head = z.output<typeof head>;
+const headKind: Kind<Head> = { ...virtualNodeKind, schema: head };
+
 /** Runs the VirtualNodes for one term of office. */
 export class VirtualNodeController {
-  readonly #known = new Map<string, VirtualNode>();
+  readonly #known = new Map<string, Head>();
   readonly #parts: TurnParts;
   readonly #loop: ReconcileLoop;
   #isFollowing = false;
@@ -56,13 +65,13 @@ export class VirtualNodeController {
 
   async run(): Promise<void> {
     const { cluster, log, signal } = this.#parts;
-    const take = (key: string, node: VirtualNode | undefined) => {
+    const take = (key: string, node: Head | undefined) => {
       if (node) this.#known.set(key, node);
       else this.#known.delete(key);
       if (node) this.#followTheRest();
       this.#markNamed(refAt(virtualNodeKind, key).name, 0);
     };
-    await new Mirror(cluster, virtualNodeKind, take, log, { optional: true }).start(signal);
+    await new Mirror(cluster, headKind, take, log, { optional: true }).start(signal);
     await this.#loop.run(signal);
   }
 
@@ -104,7 +113,7 @@ export class VirtualNodeController {
     const { cluster } = this.#parts;
     const found = await cluster.get(refAt(virtualNodeKind, key));
     if (!found) return;
-    const node = parse(virtualNodeKind.schema, found);
+    const node = parse(head, found);
     const { deletionTimestamp, finalizers } = node.metadata;
     if (deletionTimestamp && !finalizers?.includes(finalizer)) return;
     const holder = holderOfName(node, this.#known.values());
@@ -113,29 +122,33 @@ export class VirtualNodeController {
       return writeStatus(cluster, node, stalled({ reason: "NameTaken", message }));
     }
     try {
-      const { report, due } = await new Turn(node, this.#parts).take();
+      const { report, due } = await new Turn(
+        parse(virtualNodeKind.schema, found),
+        this.#parts,
+      ).take();
       if (report) await writeStatus(cluster, node, report);
-      if (due !== "on-change") this.#loop.markAfter(key, due === "now" ? 0 : delaysMs.poll);
+      if (due !== "on-change") this.#loop.markAfter(key, delaysMs[due]);
     } catch (error) {
-      if (hasReason(error, "Forbidden")) await writeFailure(cluster, node, messageOf(error));
+      if (error instanceof InvalidInput) await writeFailure(cluster, node, "Invalid", error);
+      if (hasReason(error, "Forbidden")) await writeFailure(cluster, node, "Refused", error);
       throw error;
     }
   }
 }
 
-const statusIn = ({ status }: VirtualNode, type: string) =>
+const statusIn = ({ status }: Head, type: string) =>
   status?.conditions?.find((it) => it.type === type)?.status ?? "None";
 
 /** Of the VirtualNodes that share a name, the one that has begun, or else the oldest. */
-function holderOfName(node: VirtualNode, all: Iterable<VirtualNode>): string {
-  const rankOf = ({ metadata }: VirtualNode) =>
+function holderOfName(node: Head, all: Iterable<Head>): string {
+  const rankOf = ({ metadata }: Head) =>
     `${metadata.finalizers?.includes(finalizer) ? 0 : 1} ${metadata.creationTimestamp} ${keyOf(metadata)}`;
   const namesakes = [node, ...all].filter((it) => it.metadata.name === node.metadata.name);
   const [first = node] = namesakes.sort((a, b) => compareText(rankOf(a), rankOf(b)));
   return keyOf(first.metadata);
 }
 
-async function writeStatus(store: Store, node: VirtualNode, report: Report): Promise<void> {
+async function writeStatus(store: Store, node: Head, report: Report): Promise<void> {
   const status = statusOf(report, node.status, Date.now());
   if (sameJson(status, node.status)) return;
   const patch = replacementPatch(node.status, status);
@@ -143,10 +156,10 @@ async function writeStatus(store: Store, node: VirtualNode, report: Report): Pro
 }
 
 /** Keeps what was last seen, and says why nothing newer is known. */
-function writeFailure(store: Store, node: VirtualNode, message: string): Promise<void> {
+function writeFailure(store: Store, node: Head, reason: string, { message }: Error): Promise<void> {
   const stateOf = (type: string) => ({
     status: statusIn(node, type),
-    reason: "Refused",
+    reason,
     message,
   });
   return writeStatus(store, node, { kubelet: stateOf("VirtualKubelet"), node: stateOf("Node") });
@@ -158,7 +171,7 @@ export async function reportNoCluster(store: Store, log: Log, signal: AbortSigna
     "virtual nodes need a cluster; start Berth with --kubeconfig or --service-account";
   async function report(key: string) {
     const found = await store.get(refAt(virtualNodeKind, key));
-    const node = found && parse(virtualNodeKind.schema, found);
+    const node = found && parse(head, found);
     if (node) await writeStatus(store, node, stalled({ reason: "NoCluster", message }));
   }
   const loop = new ReconcileLoop("virtual-nodes", report, log);

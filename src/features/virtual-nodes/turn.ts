@@ -43,7 +43,7 @@ export type TurnParts = Readonly<{
 }>;
 
 /** No report if the VirtualNode is gone. It is `due` again at once, after a pause, or on a change. */
-export type Outcome = Readonly<{ report?: Report; due: "now" | "soon" | "on-change" }>;
+export type Outcome = Readonly<{ report?: Report; due: "now" | "soon" | "later" | "on-change" }>;
 
 /** One look at a VirtualNode, and the next thing to do about it. */
 export class Turn {
@@ -121,7 +121,7 @@ export class Turn {
       node: nodeState(situation, kubelet),
       room: node && remoteRoomOf(node),
     };
-    return { report, due: hitch ? "soon" : "on-change" };
+    return { report, due: hitch ? "later" : "on-change" };
   }
 
   async #leave(departure: Departure, step: Step, hitch: Hitch | undefined): Promise<Outcome> {
@@ -132,7 +132,7 @@ export class Turn {
       const node = { status: "None", reason: "NotWanted", message: "createNode is false" } as const;
       return {
         ...(!isDeleted && { report: { kubelet, node } }),
-        due: hitch ? "soon" : "on-change",
+        due: hitch ? "later" : "on-change",
       };
     }
     const obstacle = await this.#carryOut(step, departure);

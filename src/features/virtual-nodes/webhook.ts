@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Store } from "../../adapters/store/store.ts";
-import { isObject, type JsonObject, mergePatch, own } from "../../core/json.ts";
+import { isObject, type JsonObject, mergePatch, own, withoutNulls } from "../../core/json.ts";
 import { parse } from "../../core/problems.ts";
 import {
   namespaceOffloadingKind,
@@ -42,7 +42,7 @@ export function mutationRoute(store: Store): Route {
 
 async function mutate(store: Store, { kind, namespace, object }: Request): Promise<Mutation> {
   // An object with a `generateName` has no name yet. What is invalid is for validation to refuse.
-  const named = mergePatch(object, { metadata: { name: "new", namespace } });
+  const named = mergePatch(withoutNulls(object), { metadata: { name: "new", namespace } });
   const node = kind.kind === virtualNodeKind.kind && virtualNodeKind.schema.safeParse(named).data;
   if (node && !node.metadata.deletionTimestamp) {
     const options = await readOptions(store, node);
