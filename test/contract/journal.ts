@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { type Journal, Superseded } from "../../src/adapters/journal/journal.ts";
+import { scanBytes } from "../../src/adapters/journal/sql-search.ts";
 import { aCloud } from "../support/cloud.ts";
 import { aHypervisor } from "../support/resources.ts";
 
@@ -60,6 +61,31 @@ export function journalContract(name: string, create: () => Promise<() => Promis
       expect(await idsIn(journal, { requestId: "req-one" })).toEqual(["one"]);
       expect(await idsIn(journal, { outcome: "refused" })).toEqual(["two"]);
       expect(await idsIn(journal, { host: "a", pipeline: "pack" })).toEqual(["three", "one"]);
+    });
+
+    test("searches by part of a name, and for what came after a decision", async () => {
+      const { journal } = await fresh();
+      const records = ["Web-1", "100%_!", "web-2"].map((id) => aRecord(id));
+      await journal.commit({ entries: records.flatMap((it) => it.entries), holds: [] });
+      expect(await idsIn(journal, { text: "WEB" })).toEqual(["web-2", "Web-1"]);
+      for (const text of ["%", "_", "!"])
+        expect(await idsIn(journal, { text })).toEqual(["100%_!"]);
+      expect(await idsIn(journal, { text: "web", after: records[0].id })).toEqual(["web-2"]);
+      expect(await idsIn(journal, { after: records[2].id })).toEqual([]);
+      expect(await idsIn(journal, { after: "pruned" })).toHaveLength(3);
+    });
+
+    test("a scan of many stretches finds each decision once", async () => {
+      const { journal } = await fresh();
+      const records = Array.from({ length: 7 }, (_, at) => aRecord(`w${at}`));
+      for (const { entries } of records) {
+        entries[0].decision.explanation.notes.push("x".repeat(scanBytes / 2));
+        await journal.commit({ entries, holds: [] });
+      }
+      const all = await idsIn(journal);
+      expect(await idsIn(journal, { outcome: "placed" })).toEqual(all);
+      const page = { outcome: "placed", before: records[6].id, limit: 4 };
+      expect(await idsIn(journal, page)).toEqual(all.slice(1, 5));
     });
 
     test("keeps a hold, in its latest form, until it ends", async () => {

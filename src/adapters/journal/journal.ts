@@ -19,7 +19,13 @@ export type Search = Readonly<
   Partial<Pick<DecisionSummary, "workloadId" | "requestId" | "pipeline" | "outcome" | "host">> & {
     /** A decision's id: only older ones. */
     before?: string;
+    /** A decision's id: only newer ones. All are newer than one that is gone. */
+    after?: string;
+    /** In any letter case, part of the host or of the decision's, workload's or request's id. */
+    text?: string;
     limit: number;
+    /** Ends a long search early, with what it has found. */
+    signal?: AbortSignal;
   }
 >;
 

@@ -12,9 +12,7 @@ import {
   Superseded,
 } from "./journal.ts";
 import type { Tables } from "./schema.ts";
-
-/** Databases refuse a NUL or half a surrogate pair, and callers choose these names. */
-const storable = (text: string) => JSON.stringify(text).slice(1, -1);
+import { searchSummaries, storable } from "./sql-search.ts";
 
 /** An estimate of what the indexes and the other columns add. */
 const rowOverheadBytes = 400;
@@ -89,22 +87,8 @@ export class SqlJournal implements Journal {
   }
 
   async search(search: Search): Promise<DecisionSummary[]> {
-    let query = this.#db.selectFrom("decisions").select("summary");
-    for (const [column, wanted] of [
-      ["workload_id", search.workloadId],
-      ["request_id", search.requestId],
-      ["pipeline", search.pipeline],
-      ["outcome", search.outcome],
-      ["host", search.host],
-    ] as const) {
-      if (wanted !== undefined) query = query.where(column, "=", storable(wanted));
-    }
-    if (search.before !== undefined) {
-      const of = this.#db.selectFrom("decisions").select("position");
-      query = query.where("position", "<", of.where("id", "=", storable(search.before)));
-    }
-    const rows = await query.orderBy("position", "desc").limit(search.limit).execute();
-    return rows.map(({ summary }) => decisionSummary.parse(JSON.parse(summary)));
+    const summaries = await searchSummaries(this.#db, search);
+    return summaries.map((summary) => decisionSummary.parse(JSON.parse(summary)));
   }
 
   async prune({ before, maxBytes }: Retention): Promise<number> {

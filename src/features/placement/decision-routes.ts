@@ -4,12 +4,18 @@ import type { Entry, Journal } from "../../adapters/journal/journal.ts";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import { type Decision, decisionSummary } from "../../core/engine/decision.ts";
 import type { Reconstructed, Reconstructor } from "../../core/engine/reconstruction.ts";
-import { parse, quote } from "../../core/problems.ts";
+import { InvalidInput, parse, quote } from "../../core/problems.ts";
 import { queryCount, queryFlag } from "../../runtime/http/query.ts";
 import type { Reply, Route } from "../../runtime/http/route.ts";
 import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
 import { dossierOf, findEntry, journalledVerdict, verdictIn } from "./dossier.ts";
-import { type Explained, explained, type HostVerdict } from "./formats.ts";
+import {
+  type DecisionList,
+  decisionList,
+  type Explained,
+  explained,
+  type HostVerdict,
+} from "./formats.ts";
 
 const criteria = decisionSummary
   .pick({ workloadId: true, requestId: true, pipeline: true, outcome: true, host: true })
@@ -18,6 +24,8 @@ const criteria = decisionSummary
 const searchQuery = z.strictObject({
   ...criteria.shape,
   before: z.string().optional().describe("A decision's id: only older ones."),
+  after: z.string().optional().describe("A decision's id: only newer ones."),
+  text: z.string().max(255).optional().describe("Part of the host, or of any of the three ids."),
   limit: queryCount.pipe(z.number().min(1).max(1000)).default(50),
   watch: queryFlag.describe("Stream new decisions, one a line, in place of listing old ones."),
 });
@@ -53,11 +61,18 @@ export function decisionRoutes(
       path: "/v1/decisions",
       summary: "Search or stream the journal, newest first",
       allows: ["reader"],
-      describes: { query: searchQuery, response: z.object({ items: z.array(decisionSummary) }) },
-      async handle({ query }) {
+      describes: { query: searchQuery, response: decisionList },
+      async handle({ query, onClose }) {
         const { watch, ...search } = parse(searchQuery, query);
+        if (watch && search.text !== undefined) {
+          throw InvalidInput.at(["text"], "cannot be watched; ask again with after");
+        }
         if (watch) return follow(schedulers, criteria.parse(search));
-        return { json: { items: await journal.search(search) } };
+        const left = new AbortController();
+        onClose(() => left.abort());
+        const [newest] = await journal.search({ limit: 1 });
+        const items = await journal.search({ ...search, signal: left.signal });
+        return { json: { items, newest: newest?.id } satisfies DecisionList };
       },
     },
     {

@@ -17,6 +17,12 @@ export const placementAnswer = schedulerAnswer.extend({
 
 export const releaseAnswer = z.object({ id: z.string(), host: z.string() });
 
+export const decisionList = z.object({
+  items: z.array(decisionSummary),
+  newest: z.string().optional().describe("Of all decisions. As `after`, it gives what came since."),
+});
+export type DecisionList = z.output<typeof decisionList>;
+
 const hostVerdict = z.object({
   name: z.string(),
   basis: z.enum(["journal", "today"]).describe("The journal keeps only some hosts of a success."),
