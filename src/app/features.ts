@@ -1,5 +1,6 @@
 import { pipelineKind } from "../core/resources/pipeline.ts";
 import { decisionRoutes } from "../features/placement/decision-routes.ts";
+import { pipelineRoute } from "../features/placement/pipeline-route.ts";
 import { reportPipelines } from "../features/placement/pipeline-status.ts";
 import { statusRoute } from "../features/placement/status.ts";
 import { observe } from "../features/placement/telemetry.ts";
@@ -53,6 +54,7 @@ export function assembleFeatures(site: Site, domains: Domains) {
     },
     routes: [
       shadowReportRoute(journal),
+      pipelineRoute(schedulers, knowledge.extracted),
       ...decisionRoutes(journal, schedulers, vms.reconstructor),
       statusRoute({
         ...about,

@@ -4,6 +4,7 @@ import type { VmTerms } from "../core/domains/vms/vm.ts";
 import { flavorCatalog } from "../features/reservations/flavors.ts";
 import { meterReservations } from "../features/reservations/metrics.ts";
 import { ReservationReconciler } from "../features/reservations/reconciler.ts";
+import { standingRoutes } from "../features/reservations/standing-routes.ts";
 import { SyncReport } from "../features/reservations/sync-report.ts";
 import { CommitmentSyncer } from "../features/reservations/syncer.ts";
 import type { ReservationBook } from "../runtime/scheduler/reservation-book.ts";
@@ -38,6 +39,7 @@ export function assembleReservations(site: Site, { scheduler, reservations: book
 
   // In shadow mode another scheduler has the say, and may be placing them itself.
   const assembly: Assembly = {
+    routes: standingRoutes(book),
     controllers:
       settings.shadow || settings.compareUrl
         ? {}

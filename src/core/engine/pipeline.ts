@@ -61,6 +61,17 @@ export function compilePipeline<T extends Terms>(
   };
 }
 
+/** The steps of one role, each with what explanations call it. */
+export function labelled(specs: readonly StepSpec[]): [label: string, spec: StepSpec][] {
+  const uses = new Map<string, number>();
+  return specs.map((spec) => {
+    const title = spec.alias ? `${spec.name} (${spec.alias})` : spec.name;
+    const use = (uses.get(title) ?? 0) + 1;
+    uses.set(title, use);
+    return [use > 1 ? `${title} #${use}` : title, spec];
+  });
+}
+
 function bindSteps<Use>(
   role: string,
   specs: readonly StepSpec[],
@@ -68,13 +79,8 @@ function bindSteps<Use>(
 ) {
   const stages: Stage<Use>[] = [];
   const broken: BrokenStep[] = [];
-  const uses = new Map<string, number>();
-  for (const [index, spec] of specs.entries()) {
-    const { name, alias, scope = {}, multiplier = 1 } = spec;
-    const title = alias ? `${name} (${alias})` : name;
-    const use = (uses.get(title) ?? 0) + 1;
-    uses.set(title, use);
-    const label = use > 1 ? `${title} #${use}` : title;
+  for (const [index, [label, spec]] of labelled(specs).entries()) {
+    const { name, scope = {}, multiplier = 1 } = spec;
     const bound = bindStep(role, spec, known, ["spec", `${role}s`, index]);
     if (bound.ok) stages.push({ name, label, scope, multiplier, step: bound.value });
     else broken.push({ label, problems: bound.problems });

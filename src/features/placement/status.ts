@@ -34,7 +34,7 @@ export function domainStatusOf(scheduler: AnyScheduler): DomainStatus {
     hosts,
     claims: ledger.claims.size,
     drift: { overfullHosts: overfull.length, examples: overfull.slice(0, 5), expiredClaims },
-    pipelines: pipelines.states,
+    pipelines: pipelines.states.map(({ name, builtIn, ready }) => ({ name, builtIn, ready })),
   };
 }
 

@@ -10,7 +10,7 @@ export class PipelineBook<T extends Terms> {
   readonly #domain: Domain<T>;
   readonly #builtIn: ReadonlyMap<string, Pipeline<T>>;
   readonly #stored = new Map<string, Pipeline<T>>();
-  readonly #detectors = new Set<string>();
+  readonly #detectors = new Map<string, PipelineSpec>();
 
   constructor(domain: Domain<T>) {
     this.#domain = domain;
@@ -19,22 +19,27 @@ export class PipelineBook<T extends Terms> {
     );
   }
 
-  get states(): Readonly<{ name: string; builtIn: boolean; ready: boolean }>[] {
+  get states(): Readonly<{ name: string; builtIn: boolean; ready: boolean; spec: PipelineSpec }>[] {
     const serving = [...new Map([...this.#builtIn, ...this.#stored])].map(
-      ([name, { brokenFilters }]) => ({
+      ([name, { brokenFilters, spec }]) => ({
         name,
+        spec,
         builtIn: !this.#stored.has(name),
         ready: brokenFilters.length === 0,
       }),
     );
     // A pipeline of detectors does without one that is broken.
-    const detecting = [...this.#detectors].filter((name) => !this.#builtIn.has(name));
-    return [...serving, ...detecting.map((name) => ({ name, builtIn: false, ready: true }))];
+    const detecting = [...this.#detectors].filter(([name]) => !this.#builtIn.has(name));
+    return [
+      ...serving,
+      ...detecting.map(([name, spec]) => ({ name, spec, builtIn: false, ready: true })),
+    ];
   }
 
   set(name: string, spec: PipelineSpec | undefined): void {
     const type = spec?.schedulingDomain === this.#domain.name ? spec.type : undefined;
-    this.#detectors[type === "detector" ? "add" : "delete"](name);
+    if (spec && type === "detector") this.#detectors.set(name, spec);
+    else this.#detectors.delete(name);
     if (spec && type === "filter-weigher") {
       this.#stored.set(name, compilePipeline(name, spec, this.#domain));
     } else {

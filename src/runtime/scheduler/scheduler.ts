@@ -4,12 +4,12 @@ import type { Journal } from "../../adapters/journal/journal.ts";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import { decide } from "../../core/engine/decide.ts";
 import type { Decision } from "../../core/engine/decision.ts";
-import type { Domain } from "../../core/engine/domain.ts";
+import type { Domain, StepCatalog } from "../../core/engine/domain.ts";
 import type { Explanation } from "../../core/engine/explanation.ts";
 import type { StepEvent } from "../../core/engine/hearing.ts";
 import { type LiveWorld, place } from "../../core/engine/place.ts";
 import type { Request } from "../../core/engine/request.ts";
-import { type Terms, trueAccounting } from "../../core/engine/step.ts";
+import { type Step, type Terms, trueAccounting } from "../../core/engine/step.ts";
 import type { Claim } from "../../core/ledger/holds.ts";
 import { Ledger } from "../../core/ledger/ledger.ts";
 import type { Board } from "../../core/planner/plan.ts";
@@ -265,7 +265,10 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
 export type AnyScheduler = EventEmitter<Events> &
   Pick<Scheduler<Terms>, "problem" | "reconsider" | "expiredClaims" | "open" | "close" | "tick"> &
   Readonly<{
-    domain: Readonly<{ name: SchedulingDomain }>;
+    domain: Readonly<{ name: SchedulingDomain }> &
+      Partial<
+        Record<keyof StepCatalog<Terms>, readonly Pick<Step<string, unknown>, "name" | "summary">[]>
+      >;
     ledger: Pick<
       Ledger<unknown>,
       | "hosts"
