@@ -3,8 +3,10 @@ WORKDIR /opt/berth
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --include=dev --no-audit --no-fund
 COPY tsconfig.json ./
+COPY scripts scripts
+COPY console console
 COPY src src
-RUN npm exec --no -- tsc && npm prune --omit=dev --no-audit --no-fund
+RUN npm run build && npm prune --omit=dev --no-audit --no-fund
 
 FROM node:20-bookworm-slim
 WORKDIR /opt/berth

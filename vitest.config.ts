@@ -9,7 +9,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "default",
-          include: ["src/**/*.test.ts", "test/{e2e,property}/*.test.ts"],
+          include: ["{src,console}/**/*.test.ts", "test/{e2e,property}/*.test.ts"],
           // Vitest would leave one core idle, which on a small machine is half of them.
           maxWorkers: "100%",
         },

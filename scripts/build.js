@@ -1,6 +1,6 @@
 // Installs what is missing, then compiles. Plain JavaScript, so that it runs on a fresh clone.
 import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { copyFileSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -24,3 +24,6 @@ if (!Object.entries(readJson("package-lock.json").packages).every(isInstalled)) 
 }
 rmSync("dist", { recursive: true, force: true });
 run("npm exec --no -- tsc");
+run("npm exec --no -- vite build console --logLevel warn");
+// Vite lists the licences of the code that it bundles, and not of fonts.
+copyFileSync("node_modules/@fontsource-variable/inter/LICENSE", "dist/console/inter-license.txt");

@@ -18,6 +18,7 @@ import { pause } from "../runtime/timing.ts";
 import { accessControl } from "./access.ts";
 import type { Simulation } from "./assembly.ts";
 import { openBackend } from "./backend.ts";
+import { consoleRoutes } from "./console-routes.ts";
 import { loadDomains } from "./domains.ts";
 import { healthRoutes } from "./health-routes.ts";
 import { assembleOffice } from "./office.ts";
@@ -32,6 +33,8 @@ export type Server = Readonly<{
   vms: Scheduler<VmTerms>;
   /** Resolves once it can place, or pass calls on. Until then it answers 503. */
   ready: Promise<void>;
+  /** Resolves when somebody first opens the console. */
+  visited: Promise<void>;
   /** Finishes the requests under way first. */
   close(): Promise<void>;
 }>;
@@ -78,7 +81,12 @@ async function assemble(
   ]);
 
   const vet = vetting({ ...backend, isHost: (name) => vms.ledger.reportOf(name) !== undefined });
+  let onVisit = () => {};
+  const visited = new Promise<void>((resolve) => {
+    onVisit = resolve;
+  });
   const routes = [
+    ...consoleRoutes(onVisit),
     ...healthRoutes(problem, metrics),
     whoamiRoute,
     ...features.routes,
@@ -112,7 +120,7 @@ async function assemble(
       resolve();
     });
   });
-  return { url: http.url, store, vms, ready, close: () => cleanup.run() };
+  return { url: http.url, store, vms, ready, visited, close: () => cleanup.run() };
 }
 
 /** So that a placement straight after `apply` knows what was applied, as it does when embedded. */

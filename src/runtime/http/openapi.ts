@@ -29,7 +29,10 @@ export async function describeRoutes(app: FastifyInstance): Promise<void> {
     },
     transform: ({ url, route }) => {
       const described = route.config?.route;
-      return { url, schema: described ? describe(described) : { hide: true } };
+      return {
+        url,
+        schema: described && !described.isUnlisted ? describe(described) : { hide: true },
+      };
     },
   });
 }

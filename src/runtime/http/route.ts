@@ -18,9 +18,11 @@ export type HttpCall = Readonly<{
   onClose(listener: () => void): void;
 }>;
 
+type Headers = Readonly<Record<string, string>>;
+
 export type Reply =
-  | Readonly<{ json: unknown; status?: number; headers?: Readonly<Record<string, string>> }>
-  | Readonly<{ text: string | Readable; contentType: string }>
+  | Readonly<{ json: unknown; status?: number; headers?: Headers }>
+  | Readonly<{ text: string | Buffer | Readable; contentType: string; headers?: Headers }>
   /** One JSON value a line. The signal aborts when the client leaves or the server stops. */
   | Readonly<{
       stream(send: (value: unknown) => void, signal: AbortSignal): Promise<void>;
@@ -35,6 +37,8 @@ export type Route = Readonly<{
   allows: readonly Role[] | "anyone";
   /** It is about this very process, so a replica never passes it on to the leader. */
   isLocal?: boolean;
+  /** It is no part of the API, so the OpenAPI description leaves it out. */
+  isUnlisted?: boolean;
   /** For the OpenAPI description. Each handler parses its own input. */
   describes?: Readonly<{ query?: z.ZodType; body?: z.ZodType; response?: z.ZodType }>;
   /** The body has a scheduler call's `hosts` and `weights`, which `readOffer` checks. */

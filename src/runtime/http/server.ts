@@ -180,11 +180,9 @@ function addRoute(app: FastifyInstance, route: Route, line: WaitingLine, streams
       };
       const answer = await (waitsInLine(route) ? line.run(handle) : handle());
       if ("stream" in answer) return streams.serve(answer, reply.hijack().raw);
+      reply.headers(answer.headers ?? {});
       if ("text" in answer) return reply.type(answer.contentType).send(answer.text);
-      return reply
-        .code(answer.status ?? 200)
-        .headers(answer.headers ?? {})
-        .send(answer.json);
+      return reply.code(answer.status ?? 200).send(answer.json);
     },
   });
 }
