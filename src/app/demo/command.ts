@@ -3,14 +3,18 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { isObject } from "../../core/json.ts";
+import { Cleanup } from "../../runtime/cleanup.ts";
 import { newCommand, type OutputOptions, show } from "../../runtime/cli/command.ts";
 import { defaultServer } from "../../runtime/cli/connection.ts";
 import { stopRequested } from "../../runtime/cli/signals.ts";
 import { createLog } from "../../runtime/log.ts";
 import { readSettings } from "../settings-sources.ts";
 import { Tokens } from "../tokens.ts";
+import { bustle } from "./bustle.ts";
 import { demoFleet } from "./fleet.ts";
+import { scenery } from "./scenery.ts";
 import { SimulatedCloud } from "./simulated-cloud.ts";
+import { startSimulatedPrometheus } from "./simulated-prometheus.ts";
 import { nextSteps, tour } from "./tour.ts";
 
 export function demoCommand(): Command {
@@ -18,28 +22,31 @@ export function demoCommand(): Command {
     .option("--listen <addr:port>", "where to serve (default: 127.0.0.1:8080, or any free port)")
     .action(async (options: OutputOptions & { listen?: string }) => {
       const stopped = stopRequested();
-      const data = mkdtempSync(join(tmpdir(), "berth-demo-"));
+      const cleanup = new Cleanup();
       try {
+        const data = mkdtempSync(join(tmpdir(), "berth-demo-"));
+        cleanup.add(() => rmSync(data, { recursive: true, force: true }));
         const cloud = new SimulatedCloud(demoFleet());
+        const prometheus = await startSimulatedPrometheus(cloud.fleet);
+        cleanup.add(prometheus.close);
         const server = await start(data, options.listen, cloud);
-        try {
-          await server.ready;
-          cloud.connect(server);
-          const story = await tour(server, cloud);
-          const isDefault = server.url === defaultServer && !process.env.BERTH_SERVER;
-          show(options, { url: server.url }, () => [
-            ...story,
-            ...nextSteps(invocation(), isDefault ? "" : ` --server ${server.url}`),
-            "",
-            `Serving on ${server.url}. Ctrl-C stops it, and nothing is kept.`,
-          ]);
-          await stopped;
-        } finally {
-          cloud.stop();
-          await server.close();
-        }
+        cleanup.add(() => server.close());
+        cleanup.add(() => cloud.stop());
+        await server.ready;
+        cloud.connect(server);
+        const story = await tour(server, cloud, scenery(prometheus.url));
+        cleanup.spawn((signal) => bustle(server, cloud, signal));
+        const isDefault = server.url === defaultServer && !process.env.BERTH_SERVER;
+        show(options, { url: server.url }, () => [
+          ...story,
+          ...nextSteps(invocation(), isDefault ? "" : ` --server ${server.url}`),
+          "",
+          `Serving on ${server.url}. Ctrl-C stops it, and nothing is kept.`,
+          "Open that address for the console. From then on VMs come and go, and hosts are patched.",
+        ]);
+        await stopped;
       } finally {
-        rmSync(data, { recursive: true, force: true });
+        await cleanup.run();
       }
     });
 }

@@ -41,6 +41,14 @@ export class SimulatedCloud implements Simulation {
     return demoFlavors;
   }
 
+  /** A VM that is migrating stays. */
+  async remove(vm: string): Promise<void> {
+    const host = this.#hostOf(vm);
+    if (!host || this.#underWay.has(vm)) return;
+    host.evict(vm);
+    await this.#report(host);
+  }
+
   async look(vm: string): Promise<Sighting> {
     const host = this.#hostOf(vm)?.name;
     const migrations = [...this.#migrations.get(vm)];
@@ -69,10 +77,7 @@ export class SimulatedCloud implements Simulation {
     this.#migrations.add(vm, running);
     const arrive = async () => {
       this.#end(vm, running, { state: "done", status: "completed" });
-      source.guests.splice(
-        source.guests.findIndex((it) => it.workloadId === vm),
-        1,
-      );
+      source.evict(vm);
       await this.boot(target, seat);
       await this.#report(source);
     };

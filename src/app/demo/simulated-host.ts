@@ -32,12 +32,19 @@ export class SimulatedHost {
   readonly model: HostModel;
   readonly guests: Guest[] = [];
   maintenance: "manual" | undefined;
-  readonly #zone: string;
+  readonly zone: string;
 
   constructor(name: string, zone: string, model: HostModel) {
     this.name = name;
     this.model = model;
-    this.#zone = zone;
+    this.zone = zone;
+  }
+
+  evict(vm: string): void {
+    this.guests.splice(
+      this.guests.findIndex((it) => it.workloadId === vm),
+      1,
+    );
   }
 
   usedOn(cellId: number): Amounts {
@@ -56,9 +63,15 @@ export class SimulatedHost {
     );
   }
 
+  /** Its VMs keep half of their CPUs busy. */
+  get cpuBusyPct(): number {
+    const vcpus = amountOf(sum(this.guests.map((guest) => guest.charge)), "cpu");
+    return Math.min(100, (50 * vcpus) / (amountOf(this.model.cell, "cpu") * this.model.cellCount));
+  }
+
   get resource(): Resource {
     const { cpuRatio, allowedProjects, name: model } = this.model;
-    const labels = { [zoneLabel]: this.#zone, "example.com/model": model };
+    const labels = { [zoneLabel]: this.zone, "example.com/model": model };
     return {
       apiVersion: hypervisorKind.apiVersion,
       kind: hypervisorKind.kind,

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { ApiClient } from "../../adapters/kubernetes/client.ts";
 import { parse } from "../../core/problems.ts";
 import { applyPath } from "../../core/resources/kind.ts";
-import { reservationKind } from "../../core/resources/reservation.ts";
+import { isObserved, type Reservation, reservationKind } from "../../core/resources/reservation.ts";
 import { account } from "../../features/placement/account.ts";
 import { fetchExplained } from "../../features/placement/explain-command.ts";
 import { type Line, styled } from "../../runtime/cli/terminal.ts";
@@ -41,22 +41,25 @@ const reservedRequest = {
   resources: { cpu: 4, memory: "16Gi" },
 };
 
-async function hostOnceReady(store: Server["store"], name: string): Promise<string> {
+/** Resolves once every Reservation has its host, or has been found to have none. */
+async function settled(store: Server["store"]): Promise<Reservation[]> {
   for (let tries = 0; tries < 3000; tries++) {
-    const { status } = parse(
-      reservationKind.schema,
-      await store.get({ kind: reservationKind, name }),
-    );
-    if (status?.host) return status.host;
+    const { items } = await store.list(reservationKind);
+    const all = items.map((item) => parse(reservationKind.schema, item));
+    if (all.every(isObserved)) return all;
     await sleep(10);
   }
-  throw new Error(`${name} was not placed`);
+  throw new Error("the demo's reservations were not placed");
 }
 
 const heading = (text: string): Line[] => ["", styled("cyan", `── ${text}`), ""];
 
 /** Fills the server with a simulated cloud, places a few VMs, and tells what happened. */
-export async function tour({ url, store, vms }: Server, cloud: SimulatedCloud): Promise<Line[]> {
+export async function tour(
+  { url, store, vms }: Server,
+  cloud: SimulatedCloud,
+  scenery: readonly object[],
+): Promise<Line[]> {
   const client = new ApiClient({ url });
   const { fleet } = cloud;
   const items = fleet.map((host) => host.resource);
@@ -78,7 +81,7 @@ export async function tour({ url, store, vms }: Server, cloud: SimulatedCloud): 
   for (const body of requests) lines.push(await boot(body));
 
   await client.json({ method: "POST", path: applyPath, body: { items: [reservation] } });
-  const host = await hostOnceReady(store, reservation.metadata.name);
+  const host = (await settled(store))[0]?.status?.host;
   lines.push(
     ...heading("A reservation"),
     `payroll-close keeps 16 cpu and 64Gi of ${host} for the project payroll, whose VM goes there:`,
@@ -87,6 +90,8 @@ export async function tour({ url, store, vms }: Server, cloud: SimulatedCloud): 
   for (const id of ["database", "giant"]) {
     lines.push(...heading(`berth explain ${id}`), ...account(await fetchExplained(client, id)));
   }
+  await client.json({ method: "POST", path: applyPath, body: { items: scenery } });
+  await settled(store);
   client.close();
   return lines;
 }
