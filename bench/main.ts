@@ -1,6 +1,7 @@
 import { cpus, loadavg } from "node:os";
 import { cleanUp } from "../test/support/berth.ts";
 import { cluster } from "./cluster.ts";
+import { consolePart } from "./console.ts";
 import { discovery } from "./discovery.ts";
 import { inventory } from "./inventory.ts";
 import { knowledge } from "./knowledge.ts";
@@ -29,6 +30,7 @@ const parts = new Map([
   ["pods", pods],
   ["harder-pods", harderPods],
   ["virtual-nodes", virtualNodes],
+  ["console", consolePart],
   ["quality", quality],
   ["quality-peers", qualityOfPeers],
 ]);
@@ -39,6 +41,7 @@ const needLab = [
   "pods",
   "harder-pods",
   "virtual-nodes",
+  "console",
   "quality",
   "quality-peers",
 ];

@@ -1,5 +1,6 @@
 // Installs what the lab lacks before any test runs, since two test files cannot use apt at once.
 import { cleanUp, temporaryFolder } from "../support/berth.ts";
+import { chromiumProgram } from "./support/browser.ts";
 import { prepareLibvirtLab } from "./support/libvirt-packages.ts";
 import { copyEmptyCloud } from "./support/openstack-setup.ts";
 import { programs } from "./support/programs.ts";
@@ -10,6 +11,7 @@ async function fromDebian() {
   await prepareLibvirtLab();
   await prometheusPrograms();
   await installStorageServices();
+  await chromiumProgram();
   await copyEmptyCloud(temporaryFolder());
 }
 
