@@ -94,15 +94,19 @@ export class Database {
     if (this.#connection.inTransaction) this.exec("rollback");
   }
 
-  close(): void {
-    if (!this.#connection.open) return;
+  /** Folds a log into its database, if the disk has room. Otherwise the log stays, and is read. */
+  checkpoint(schema: string, mode: "passive" | "truncate"): void {
     try {
-      // Statements outlive `close` until they are collected, and would keep the log from being folded in.
-      this.exec("pragma wal_checkpoint(truncate)");
+      this.exec(`pragma ${schema}.wal_checkpoint(${mode})`);
     } catch (error) {
-      // The log then stays, and the next start reads it.
       if (!isDiskFault(error)) throw error;
     }
+  }
+
+  close(): void {
+    if (!this.#connection.open) return;
+    // Statements outlive `close` until they are collected, and would keep the log from being folded in.
+    this.checkpoint("main", "truncate");
     this.#statements.clear();
     this.#connection.close();
   }

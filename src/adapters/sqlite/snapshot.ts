@@ -45,13 +45,13 @@ export class Snapshot {
       copy.exec(`insert into main."${name}" select * from source."${name}"`);
     }
     copy.exec(`pragma main.user_version = ${this.format}`);
+    copy.exec("commit");
     // The source's log has grown meanwhile. Left to the server, folding it in would stall placement.
-    copy.exec("commit; pragma source.wal_checkpoint(passive)");
+    copy.checkpoint("source", "passive");
   }
 
   close(): void {
     this.#copy.abandonTransaction();
-    // Closing would otherwise take the source's write lock.
     this.#copy.exec("detach source");
     this.#copy.close();
   }
