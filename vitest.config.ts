@@ -7,9 +7,19 @@ export default defineConfig({
     projects: [
       {
         extends: true,
+        // Most of these files take longer to import than to run, so they share their modules.
+        test: {
+          name: "unit",
+          include: ["{src,console}/**/*.test.ts"],
+          isolate: false,
+          maxWorkers: "100%",
+        },
+      },
+      {
+        extends: true,
         test: {
           name: "default",
-          include: ["{src,console}/**/*.test.ts", "test/{e2e,property}/*.test.ts"],
+          include: ["test/{e2e,property,simulation,compat,docs}/*.test.ts"],
           // Vitest would leave one core idle, which on a small machine is half of them.
           maxWorkers: "100%",
         },

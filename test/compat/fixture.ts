@@ -1,0 +1,63 @@
+import { cpSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect } from "vitest";
+import { controllerNames } from "../../src/app/settings.ts";
+import { root, startBerth, temporaryFolder } from "../support/berth.ts";
+
+export const fixturesFolder = join(root, "test/compat/fixtures");
+export const fixtureNames = () => readdirSync(fixturesFolder);
+
+const disabling = (names) => names.flatMap((name) => ["--disable", name]);
+
+/** With no controller, so that all stays as it was stored. */
+export const stillArgs = disabling(controllerNames);
+
+/** A copy of a fixture's data folder, and what the build that made it read from it. */
+export function openFixture(name: string, journal: "embedded" | "postgres") {
+  const folder = join(fixturesFolder, name, journal);
+  const data = temporaryFolder();
+  cpSync(join(folder, "data"), data, { recursive: true });
+  const { madeAt, holds, answers } = JSON.parse(
+    readFileSync(join(folder, "readings.json"), "utf8"),
+  );
+  const env = {
+    NODE_OPTIONS: `--import=${new URL("clock.js", import.meta.url)}`,
+    FIXTURE_TIME: madeAt,
+  };
+  const start = (args) => startBerth({ data, env, args });
+  return { folder, data, holds, answers, start };
+}
+
+type Fixture = ReturnType<typeof openFixture>;
+
+/** A later build may answer with more fields, and never with fewer. */
+export async function expectWhole({ answers, holds, start }: Fixture, openJournal, args = []) {
+  const server = await start([...args, ...stillArgs]);
+  for (const [path, answer] of Object.entries(answers)) {
+    expect(await server.get(path), path).toMatchObject(answer);
+  }
+  await server.stop();
+  const journal = openJournal();
+  const inOrder = (some) => some.toSorted((a, b) => keyOf(a).localeCompare(keyOf(b)));
+  for (const [domain, held] of Object.entries(holds)) {
+    expect(inOrder(await journal.holdsOf(domain)), domain).toMatchObject(inOrder(held));
+  }
+  await journal.close();
+}
+
+const keyOf = ({ kind, host, workloadId }) => `${kind}/${host}/${workloadId}`;
+
+/** The Datasources' cloud is long gone. All other controllers run. */
+export async function expectPromisesKept({ start }: Fixture, args = []) {
+  const server = await start([...args, ...disabling(["datasources"])]);
+  const hostsFor = async (zone, cpu, more = {}) =>
+    (await server.place({ resources: { cpu, memory: "1Gi" }, zone, dryRun: true, ...more })).hosts;
+  expect(await hostsFor("az-c", 4), "the closure").toEqual(["new"]);
+  expect(await hostsFor("az-c", 5), "the move").toEqual([]);
+  expect(await hostsFor("az-d", 1)).toEqual(["home"]);
+  const group = { id: "web", policy: "anti-affinity" };
+  expect(await hostsFor("az-d", 1, { group }), "the tenancy").toEqual([]);
+  expect(await hostsFor("az-a", 120), "the slot").toEqual([]);
+  expect((await server.call("DELETE", "/v1/placements/celled")).status, "the claim").toBe(200);
+  await server.stop();
+}
