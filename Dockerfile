@@ -1,7 +1,7 @@
 FROM node:20-bookworm-slim AS build
 WORKDIR /opt/berth
 COPY package.json package-lock.json .npmrc ./
-RUN npm ci --include=dev --no-audit --no-fund
+RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
 COPY scripts scripts
 COPY console console

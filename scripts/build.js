@@ -20,7 +20,8 @@ function isInstalled([folder, { version, optional }]) {
 }
 
 if (!Object.entries(readJson("package-lock.json").packages).every(isInstalled)) {
-  run("npm ci --include=dev --no-audit --no-fund");
+  // With scripts, `prepare` would start this build a second time.
+  run("npm ci --include=dev --ignore-scripts --no-audit --no-fund");
 }
 rmSync("dist", { recursive: true, force: true });
 run("npm exec --no -- tsc");
