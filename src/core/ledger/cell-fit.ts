@@ -15,6 +15,9 @@ import type { GuestCell } from "./workload.ts";
 /** What a guest cell would take from a host cell. */
 export type Seat = Readonly<{ kind: "seat"; charge: Amounts }>;
 
+/** With `shuns`, it takes no cell in which it would be given pages of that pool. */
+export type Guest = GuestCell & Readonly<{ shuns?: string }>;
+
 type Place = Room & Readonly<{ id?: number }>;
 
 /** No architecture's base page is larger, and a guest that asks for the base page needs no pool. */
@@ -29,7 +32,7 @@ export function needsPool({ pageSize = "small" }: GuestCell): boolean {
 }
 
 /** Nova's rules for one guest cell on one host cell. */
-export function seatOn(place: Place, guest: GuestCell): Seat | Rejection {
+export function seatOn(place: Place, guest: Guest): Seat | Rejection {
   const { sharedCpus, dedicatedCpus, memoryBytes } = guest;
   // Where nothing says which CPUs are for pinning, any may be, but none of them twice.
   const cpu = hasDedicatedCpus(place) ? sharedCpus : sharedCpus + dedicatedCpus;
@@ -39,6 +42,7 @@ export function seatOn(place: Place, guest: GuestCell): Seat | Rejection {
     typeof pool === "object" ? pool : undefined,
   );
   if (rejection) return rejection;
+  if (typeof pool === "string" && pool === guest.shuns) return never("no-page-pool", { pool });
   const charge: Record<string, number> = { cpu, memory: memoryBytes };
   if (dedicatedCpus > 0) charge[dedicatedCpu] = dedicatedCpus;
   if (typeof pool === "string") charge[pool] = memoryBytes;

@@ -126,3 +126,10 @@ test.each([
   });
   expect(aCloud([source, target]).nova(body).claim?.cells).toEqual(want);
 });
+
+test("a guest that takes any pages gets ordinary ones where an overdrawn pool has left none", () => {
+  const overdrawn = { ...paged, used: { memory: "16Gi", "hugepages-1Gi": "16Gi" } };
+  const host = withCells([paged, overdrawn], { status: { allocation: overdrawn.used } });
+  const { claim } = aCloud([host]).place({ resources: { cpu: 1, memory: "2Gi" }, pageSize: "any" });
+  expect(claim?.cells).toEqual([1]);
+});

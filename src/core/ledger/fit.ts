@@ -2,12 +2,20 @@ import {
   type Amounts,
   amountOf,
   dedicatedCpu,
+  isPool,
   mapAmounts,
   nothing,
   ordinaryMemory,
   plus,
 } from "./amounts.ts";
-import { hasDedicatedCpus, hasPools, needsPool, type Seat, seatOn } from "./cell-fit.ts";
+import {
+  type Guest,
+  hasDedicatedCpus,
+  hasPools,
+  needsPool,
+  type Seat,
+  seatOn,
+} from "./cell-fit.ts";
 import type { Claim } from "./holds.ts";
 import type { Cell, Host } from "./host.ts";
 import { match } from "./matching.ts";
@@ -109,9 +117,12 @@ function fittingMatched(demand: Demand, copies: number): (host: Host) => Fit | R
   const takesAnyPages = demand.cells.some((guest) => guest.pageSize === "any");
   return (host) => {
     const fit = attempt(host, demand.cells);
-    if (fit.kind === "fit" || !takesAnyPages || fit.facts.resource !== ordinaryName) return fit;
-    const pooled = attempt(host, intoPools(host, demand.cells));
-    return pooled.kind === "fit" ? pooled : fit;
+    if (fit.kind === "fit" || !takesAnyPages) return fit;
+    for (const cells of otherPages(host, demand.cells, String(fit.facts.resource))) {
+      const other = attempt(host, cells);
+      if (other.kind === "fit") return other;
+    }
+    return fit;
   };
 }
 
@@ -130,19 +141,21 @@ function onTotals(host: Host, { resources, cells }: Demand): Fit {
 const ordinaryName = "ordinary memory";
 
 /**
- * Reservations and unbound guests take ordinary memory from the host but from no cell. So the
- * emptiest cells can fail the totals where others, which have huge pages, would not.
+ * Reservations and unbound guests take memory from the host but from no cell, and a cell's pool
+ * may be overdrawn. So guests that take any pages can fail the totals on the emptiest cells, and
+ * pass on others, where they get another kind than the `short` one.
  */
-function intoPools(host: Host, guests: readonly GuestCell[]): readonly GuestCell[] {
-  if (!hasPools(host)) return guests;
-  let settled = guests;
+function otherPages(host: Host, guests: readonly GuestCell[], short: string) {
+  if (!hasPools(host) || (short !== ordinaryName && !isPool(short))) return [];
+  const change = short === ordinaryName ? ({ pageSize: "large" } as const) : { shuns: short };
+  const ways: (readonly Guest[])[] = [];
   const largestFirst = [...guests.entries()].sort(([, a], [, b]) => b.memoryBytes - a.memoryBytes);
   for (const [at, guest] of largestFirst) {
     if (guest.pageSize !== "any") continue;
-    const pooled = settled.with(at, { ...guest, pageSize: "large" });
-    if (fitCells(host, pooled, false).kind === "fit") settled = pooled;
+    const way = (ways.at(-1) ?? guests).with(at, { ...guest, ...change });
+    if (fitCells(host, way, false).kind === "fit") ways.push(way);
   }
-  return settled;
+  return ways;
 }
 
 function totalsTest(charge: Amounts, copies: number): (host: Host) => Rejection | undefined {
