@@ -44,7 +44,12 @@ export type Claim = Readonly<z.output<typeof claim>>;
  * What is left of a claim once its workload runs. It takes no room, but keeps the workload
  * in its group and its slots, which no host reports, and lets Berth recognise a late repeat.
  */
-const tenancy = placement.extend({ kind: z.literal("tenancy"), expiresAt: z.number() });
+const tenancy = placement.extend({
+  kind: z.literal("tenancy"),
+  expiresAt: z.number(),
+  /** The slots that it was in on its last host. It gets them back if its move is rolled back. */
+  former: placement.pick({ host: true, slots: true }).optional(),
+});
 export type Tenancy = Readonly<z.output<typeof tenancy>>;
 
 /** The mover's notes, from which it goes on after a crash. */

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { aCloud, claimMs } from "../../../test/support/cloud.ts";
 import { aNovaRequest } from "../../../test/support/nova.ts";
-import { aHypervisor } from "../../../test/support/resources.ts";
+import { aHypervisor, aReservation } from "../../../test/support/resources.ts";
 
 /** A host of 32 CPUs that runs these VMs, each given by its CPUs and with 1 GiB for each. */
 function running(name, vms = {}, { showsSizes = true } = {}) {
@@ -121,3 +121,22 @@ test("an overfull host is kept, and takes nothing", () => {
   expect(freeCpus(cloud)).toEqual([-8]);
   expect(cloud.nova(ask("a", 1)).hosts).toEqual([]);
 });
+
+test.each(["as it runs", "after a restart"])(
+  "a VM whose migration is rolled back is in its slot again, %s",
+  (when) => {
+    const cloud = aCloud([
+      running("a"),
+      running("b"),
+      aReservation("slot", { project: "project" }),
+    ]);
+    cloud.nova(ask("a", 8));
+    cloud.apply(running("a", { vm: 8 }));
+    cloud.nova(ask("b", 8, as("live_migrate")));
+    cloud.apply(running("b", { vm: 8 }));
+    const journalled = cloud.ledger.holds;
+    cloud.apply(running("b"));
+    if (when === "after a restart") cloud.ledger.restore(journalled);
+    expect(freeCpus(cloud)).toEqual([24, 32]);
+  },
+);

@@ -1,9 +1,10 @@
-import { type Amounts, amountOf, dedicatedCpu } from "./amounts.ts";
+import type { Amounts } from "./amounts.ts";
 import { outsider, type Viewpoint } from "./charge.ts";
 import type { Fleet } from "./fleet.ts";
-import type { Claim, Closure, Hold, HoldChanges, Move, Slot, Tenancy, ZoneHold } from "./holds.ts";
+import type { Claim, Closure, Hold, HoldChanges, Move, Slot, ZoneHold } from "./holds.ts";
 import type { Host, HostReport } from "./host.ts";
 import { Shelves } from "./shelves.ts";
+import { fulfils, isLasting, rolledBack, tenancyOf } from "./tenancy.ts";
 import { vacantSlots, viewOf } from "./view.ts";
 import type { Standing } from "./zone-book.ts";
 
@@ -102,6 +103,7 @@ export class Ledger<Facts> {
     if (this.#kept.holds.claims.size > 0) {
       for (const id of report.workloads.keys()) this.#settle(id);
     }
+    this.#rollBack(this.#kept.holds.on(report.name));
     this.#recharge([report.name]);
   }
 
@@ -183,6 +185,7 @@ export class Ledger<Facts> {
     this.#kept.holds.takeChanges();
     for (const hold of [...before, ...holds]) this.#aimSlot(hold);
     for (const workloadId of [...this.#kept.holds.claims.keys()]) this.#settle(workloadId);
+    this.#rollBack(this.holds);
     this.#recharge(new Set([...before, ...holds].map((hold) => hold.host)));
   }
 
@@ -231,13 +234,18 @@ export class Ledger<Facts> {
       .of(workloadId)
       .find((name) => fulfils(claim, this.#kept.reports.get(name)));
     if (host === undefined) return;
-    const { requestId, size, groupId, account, expiresAt } = claim;
-    const slots = host === claim.host ? claim.slots : [];
     this.#end(claim);
     // From now on the host reports the footprint, which is all that such a workload needs kept.
     if (claim.footprint !== undefined) return;
-    const kept = { workloadId, requestId, size, groupId, account, expiresAt };
-    this.#put({ kind: "tenancy", ...kept, host, slots });
+    this.#put(tenancyOf(claim, host, this.#kept.holds.tenancies.get(workloadId)));
+  }
+
+  #rollBack(holds: readonly Hold[]): void {
+    for (const hold of holds) {
+      if (hold.kind !== "tenancy" || !hold.former) continue;
+      const back = rolledBack(hold, this.#kept.whereabouts.of(hold.workloadId));
+      if (back) this.#put(back);
+    }
   }
 
   #put(hold: Hold): void {
@@ -275,22 +283,4 @@ export class Ledger<Facts> {
     this.#kept.survey.noteChange(changedHost);
     for (const changed of this.#watchers) changed.add(changedHost);
   }
-}
-
-const isLasting = ({ groupId, account, slots }: Tenancy) =>
-  (groupId ?? account ?? slots[0]) !== undefined;
-
-/** Any host will do, since the caller may fall back on its next choice. */
-function fulfils(claim: Claim, report: HostReport<unknown> | undefined): boolean {
-  if (!report) return false;
-  const { workloadId, sources, host, size } = claim;
-  const wasThere = sources.includes(report.name);
-  const use = report.workloads.get(workloadId);
-  if (!use) return !wasThere;
-  // Where no CPUs are set aside, the pinned ones are among `cpu` already.
-  const pinned = dedicatedCpu in report.capacity ? amountOf(use, dedicatedCpu) : 0;
-  const isFullSize =
-    amountOf(use, "cpu") + pinned >= amountOf(size, "cpu") &&
-    amountOf(use, "memory") >= amountOf(size, "memory");
-  return isFullSize && (!wasThere || report.name === host);
 }
