@@ -12,6 +12,7 @@ import { maintenanceTelemetry } from "../features/maintenance/telemetry.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import { banOf } from "./moves.ts";
 import { nodeDrainsFor, type PodParts } from "./node-drains.ts";
+import { placesReservations } from "./reservations.ts";
 import type { assembleVms } from "./vms.ts";
 
 /** NodeMaintenances, for hypervisors and for nodes. Without the controller, only previews. */
@@ -40,6 +41,7 @@ export function assembleMaintenance(
     scheduler,
     hostOf: ({ hypervisor }) => hypervisor?.host,
     closes: () => true,
+    slotsFollow: placesReservations(site),
     appraise: (host, { spec, signal, isSettled }) =>
       appraiser.survey({ signal, allowCold: spec.berth?.allowCold }).host(host, isSettled),
   });

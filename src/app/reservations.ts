@@ -9,7 +9,7 @@ import { SyncReport } from "../features/reservations/sync-report.ts";
 import { CommitmentSyncer } from "../features/reservations/syncer.ts";
 import type { ReservationBook } from "../runtime/scheduler/reservation-book.ts";
 import type { Scheduler } from "../runtime/scheduler/scheduler.ts";
-import type { Assembly, Site } from "./assembly.ts";
+import { type Assembly, isRunning, type Site } from "./assembly.ts";
 
 type Vms = Readonly<{ scheduler: Scheduler<VmTerms>; reservations: ReservationBook }>;
 
@@ -37,15 +37,15 @@ export function assembleReservations(site: Site, { scheduler, reservations: book
     await new CommitmentSyncer(parts, signal).run();
   }
 
-  // In shadow mode another scheduler has the say, and may be placing them itself.
+  const run = (signal: AbortSignal) => Promise.all([reconcile(signal), sync(signal)]);
   const assembly: Assembly = {
     routes: standingRoutes(book),
-    controllers:
-      settings.shadow || settings.compareUrl
-        ? {}
-        : {
-            reservations: (signal) => Promise.all([reconcile(signal), sync(signal)]),
-          },
+    controllers: placesReservations(site) ? { reservations: run } : {},
   };
   return { ...assembly, limes };
+}
+
+/** In shadow mode another scheduler has the say, and may be placing them itself. */
+export function placesReservations(site: Site): boolean {
+  return isRunning(site, "reservations") && !site.settings.shadow && !site.settings.compareUrl;
 }

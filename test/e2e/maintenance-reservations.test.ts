@@ -1,11 +1,18 @@
 import { afterAll, expect, test } from "vitest";
 import { cleanUp, eventually, startBerth } from "../support/berth.ts";
 import { aHostWith, aMaintenance, readyOf, withMaintenance } from "../support/maintenance.ts";
+import { aNovaRequest } from "../support/nova.ts";
 import { aReservation } from "../support/resources.ts";
 
 afterAll(cleanUp);
 
 const size = (cpu) => ({ cpu, memory: `${cpu}Gi` });
+
+const migrationTo = (host) =>
+  aNovaRequest([host], {
+    ...{ id: "vm", vcpus: 6, memoryMb: 6144, spec: { project_id: "owner" } },
+    hints: { _nova_check_type: ["live_migrate"] },
+  });
 
 test("slots go to their held targets, a used one after its VM, and a failover one is only covered", async () => {
   const berth = withMaintenance(await startBerth());
@@ -40,4 +47,26 @@ test("slots go to their held targets, a used one after its VM, and a failover on
   await berth.end("a");
   expect((await slot("standby")).status.host).toBe("a");
   expect((await berth.place(stranger)).hosts.sort()).toEqual(["a", "b"]);
+});
+
+test.each([
+  { ending: "arrives", runsOn: "b", other: "a" },
+  { ending: "is rolled back", runsOn: "a", other: "b" },
+])("a slot stays with its VM, which $ending after their drain is cancelled", async (row) => {
+  const berth = withMaintenance(await startBerth());
+  const slot = () => berth.get("/apis/cortex.cloud/v1alpha1/reservations/used");
+  const vm = { id: "vm", resources: size(6), project: "owner" };
+  await berth.apply(aHostWith("a"), aReservation("used", size(6)));
+  await berth.place(vm);
+  await berth.apply(aHostWith("a", { vm: 6 }), aHostWith("b"), aMaintenance("a"));
+  await berth.reaches("a", "Draining", /1 VM.*1 reservation/);
+  await berth.call("POST", "/scheduler/nova/external", migrationTo("b"));
+  await berth.apply(aHostWith("b", { vm: 6 }));
+  await berth.end("a");
+
+  await berth.apply(aHostWith(row.other));
+  const whole = { resources: size(10), dryRun: true };
+  await eventually(async () => (await berth.place(whole)).hosts?.[0] === row.other);
+  await eventually(async () => (await slot()).status.berth.used.memory === "6Gi");
+  expect((await slot()).status.host).toBe(row.runsOn);
 });

@@ -85,11 +85,24 @@ function holdFor<T extends Terms>(
   };
 }
 
-/** Ends an owner's moves that have not started. Those that have run out, and are not retried. */
-export function cancelMoves(ledger: Ledger<unknown>, owner: string): void {
+/**
+ * Ends an owner's moves that have not started. Those that have run out, and are not retried. With
+ * `slotsFollow`, a slot's move counts as started once a workload has gone ahead into it.
+ */
+export function cancelMoves(ledger: Ledger<unknown>, owner: string, slotsFollow = false): void {
   for (const move of [...ledger.moves.values()]) {
     if (move.owner !== owner || move.isCancelled) continue;
-    if (move.startedAt === undefined) ledger.endMove(move.workloadId);
+    const isStarted = move.startedAt !== undefined || (slotsFollow && isAwaited(ledger, move));
+    if (!isStarted) ledger.endMove(move.workloadId);
     else ledger.hold({ ...move, isCancelled: true });
   }
+}
+
+function isAwaited(ledger: Ledger<unknown>, { subject, workloadId: id, host }: Move): boolean {
+  if (subject !== "slot") return false;
+  const { holds, slots } = ledger.promisesOn(host);
+  return (
+    slots.some((slot) => slot.id === id && !slot.standby) &&
+    holds.some((it) => it.slots.includes(id) && (it.kind !== "move" || it.startedAt !== undefined))
+  );
 }

@@ -87,7 +87,7 @@ export class Holds {
       if (due.length === 0) return undefined;
       return prover.amend((ledger) => {
         for (const { kind, host, owner } of due) {
-          if (kind === "move") cancelMoves(ledger, owner);
+          if (kind === "move") cancelMoves(ledger, owner, prover.slotsFollow);
           else ledger.reopen(host);
         }
       });

@@ -66,11 +66,13 @@ export type Prover = Readonly<{
   hostOf(machine: Machine): string | undefined;
   /** Whether the request keeps new workloads off that host. */
   closes(request: NodeMaintenance): boolean;
+  /** Whether a reconciler takes the slots to their targets, and so would end their moves. */
+  slotsFollow?: boolean | undefined;
   amend(change: (ledger: Ledger<unknown>) => void): Promise<void>;
   rehearse(): Rehearsal;
 }>;
 
-export type Ground<T extends Terms> = Pick<Prover, "hostOf" | "closes"> &
+export type Ground<T extends Terms> = Pick<Prover, "hostOf" | "closes" | "slotsFollow"> &
   Readonly<{
     scheduler: Scheduler<T>;
     /** Resolves once waiting longer would not help the scheduler. */
@@ -82,11 +84,12 @@ export type Ground<T extends Terms> = Pick<Prover, "hostOf" | "closes"> &
   }>;
 
 export function proverOf<T extends Terms>(ground: Ground<T>): Prover {
-  const { scheduler, hostOf, closes } = ground;
+  const { scheduler, hostOf, closes, slotsFollow } = ground;
   return {
     ledger: scheduler.ledger,
     hostOf,
     closes,
+    slotsFollow,
     amend: (change) => scheduler.amend(({ ledger }) => change(ledger)),
     rehearse: () => rehearsalOn(ground),
   };

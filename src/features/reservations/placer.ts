@@ -4,6 +4,7 @@ import type { Seat } from "../../core/domains/vms/slots.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { nothing } from "../../core/ledger/amounts.ts";
 import type { Move } from "../../core/ledger/holds.ts";
+import type { Ledger } from "../../core/ledger/ledger.ts";
 import { findCondition } from "../../core/resources/fields.ts";
 import { isObserved, isSettled, type Reservation } from "../../core/resources/reservation.ts";
 import type { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
@@ -56,19 +57,38 @@ export class SlotPlacer {
     await this.#settle(reservation, search.seat, () => scheduler.record(search.rehearsal));
   }
 
-  /** A drain holds its next host already. It goes there once the VMs that use it have left. */
+  /**
+   * A drain holds its next host already. It goes there once the VMs that use it have left. If the
+   * drain is cancelled meanwhile, it goes only if they have all gone there.
+   */
   async follow(reservation: Reservation, lodging: Lodging | undefined, planned: Move) {
-    const { book, scheduler, writer } = this.#parts;
+    const { book, occupancy, scheduler, writer } = this.#parts;
     const { name } = reservation.metadata;
-    const standing = lodging && standingOn(reservation, { ...lodging, trouble: undefined });
     const isOnSource = lodging?.host === planned.source;
-    if (isOnSource && standing && isUsed(standing)) return writer.report(reservation, standing);
+    if (lodging && isOnSource) {
+      const standing = standingOn(reservation, { ...lodging, trouble: undefined });
+      const isNeeded = isUsed(standing);
+      if (isEnRoute(scheduler.ledger, planned) || (isNeeded && !planned.isCancelled)) {
+        return writer.report(reservation, standing);
+      }
+      const vacant = occupancy.vacantIn(name, planned.host);
+      const isAwaited = vacant && isUsed(standingOn(reservation, { host: planned.host, vacant }));
+      if (planned.isCancelled && (isNeeded || !isAwaited)) return this.abandon(name);
+    }
     const host = !lodging || isOnSource ? planned.host : lodging.host;
     const seat = { host, charge: chargeAlone(scheduler.ledger, reservation, host) };
     book.seat(name, seat);
     await this.#settle(reservation, seat, () =>
       scheduler.amend(({ ledger }) => ledger.endMove(name)),
     );
+  }
+
+  /** Ends its move if that has been cancelled, since its owner no longer will. */
+  async abandon(name: string): Promise<void> {
+    const { scheduler } = this.#parts;
+    const move = scheduler.ledger.moves.get(name);
+    if (move?.subject !== "slot" || !move.isCancelled) return;
+    await scheduler.amend(({ ledger }) => ledger.endMove(name));
   }
 
   async #settle(reservation: Reservation, { host, charge }: Seat, commit: () => Promise<unknown>) {
@@ -141,4 +161,11 @@ export class SlotPlacer {
     this.#toldAt.set(name, performance.now());
     await writer.report(current, outcome);
   }
+}
+
+/** Whether a VM is bound for the slot on its target, and may yet stay on its source. */
+function isEnRoute(ledger: Ledger<unknown>, { workloadId: slot, source, host }: Move): boolean {
+  const staying = ledger.reportOf(source)?.workloads;
+  const { holds } = ledger.promisesOn(host);
+  return holds.some(({ slots, workloadId }) => slots.includes(slot) && staying?.has(workloadId));
 }

@@ -57,13 +57,17 @@ export class ReservationReconciler {
   }
 
   async run(): Promise<void> {
-    const { book } = this.#parts;
+    const { book, scheduler } = this.#parts;
     const notice = (name: string, before: Reservation | undefined) => {
       if (before?.spec.berth?.scope === "zone") this.#waiting.hope();
       this.#lookout.doubt(name);
       this.#loop.mark(name);
     };
     for (const name of book.all.keys()) this.#loop.mark(name);
+    // Its reservation may have been deleted while nobody led.
+    for (const [name, { subject }] of scheduler.ledger.moves) {
+      if (subject === "slot") this.#loop.mark(name);
+    }
     book.on("changed", notice);
     await Promise.all([
       this.#loop.run(this.#signal),
@@ -75,7 +79,10 @@ export class ReservationReconciler {
   async #reconcile(name: string): Promise<void> {
     const { book, scheduler } = this.#parts;
     const stored = book.all.get(name);
-    if (!stored || !isOurs(stored)) return this.#placer.forget(name);
+    if (!stored || !isOurs(stored)) {
+      this.#placer.forget(name);
+      return this.#placer.abandon(name);
+    }
     if (scheduler.problem) return this.#loop.markAfter(name, 1000);
     const { now } = scheduler.ledger;
     const next = Object.values(termOf(stored)).find((time) => time > now && Number.isFinite(time));
@@ -83,6 +90,7 @@ export class ReservationReconciler {
     const idle = outsideTerm(stored, now);
     if (idle) {
       this.#placer.forget(name);
+      await this.#placer.abandon(name);
       if (stored.spec.berth?.scope === "zone") this.#waiting.hope();
       return this.#writer.report(stored, idle);
     }
