@@ -85,7 +85,7 @@ export class Migrations {
       this.#rollBacks.delete(row.id);
       state.release(target.provider, server.id);
       state.release(source.provider, row.uuid);
-      state.allocate(source.provider, server.id, resources);
+      if (server.status !== "DELETED") state.allocate(source.provider, server.id, resources);
       fail(ending);
     };
     if (isLive) this.#rollBacks.set(row.id, rollBack);
