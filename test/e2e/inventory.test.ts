@@ -204,3 +204,15 @@ test("an evacuated server is charged on both hosts, and is an instance of the ne
   expect(await statusOf("old")).toMatchObject({ allocation: { cpu: "2" }, numInstances: 0 });
   expect(await statusOf("next")).toMatchObject({ allocation: { cpu: "2" }, numInstances: 1 });
 });
+
+test("an evacuated server that is busy again is no instance of the host that it has left", async () => {
+  const double = await startDouble();
+  const [old, next] = ["old", "next"].map((name) => double.state.addHost(name));
+  const server = double.state.addServer(next, { taskState: "rebuilding" });
+  double.state.allocate(old.provider, server.id, { VCPU: 2, MEMORY_MB: 4096 });
+  const evacuation = { migration_type: "evacuation", status: "done", source_compute: "old" };
+  double.state.addMigration(server, { ...evacuation, updatedAt: Date.now() - 3 * 86_400_000 });
+  const berth = await startFollowing(double);
+  // Or a claim for its next host would take this for its arrival, and end.
+  expect((await berth.hypervisor("old")).status.numInstances).toBe(0);
+});

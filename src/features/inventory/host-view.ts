@@ -35,9 +35,10 @@ export function viewOf(
       const resources = inLedgerTerms(byClass);
       used = plus(used, resources);
       const server = picture.servers.get(consumer);
-      // An evacuated server stays charged on the host that it has left.
-      const isElsewhere = server?.host !== undefined && server.host !== host && !server.isBusy;
-      if (isElsewhere && !isArriving(uuid, consumer)) continue;
+      // An evacuated server stays charged on the host that it has left. A busy one may be coming.
+      const isElsewhere = server?.host !== undefined && server.host !== host;
+      const hasLeft = isElsewhere && (!server.isBusy || picture.wasEvacuated(consumer, host));
+      if (hasLeft && !isArriving(uuid, consumer)) continue;
       const id = picture.serverOf(consumer);
       shares.set(id, plus(resources, shares.get(id) ?? nothing));
     }

@@ -58,6 +58,8 @@ export class CloudPicture {
   readonly #servers = new Map<string, Server>();
   /** The server of each migration that is under way or awaits confirmation. */
   readonly #migrations = new Map<string, string>();
+  /** By server, the hosts that it was evacuated from, and that have not come back to free it. */
+  readonly #evacuated = new MultiMap<string>();
   #groups = new Map<string, string>();
   #changed = new Set<string>();
 
@@ -86,6 +88,10 @@ export class CloudPicture {
   /** While a server moves, its share of the source belongs to the migration. */
   serverOf(consumer: string): string {
     return this.#migrations.get(consumer) ?? consumer;
+  }
+
+  wasEvacuated(server: string, from: string): boolean {
+    return this.#evacuated.get(server).has(from);
   }
 
   groupOf(server: string): string | undefined {
@@ -182,9 +188,14 @@ export class CloudPicture {
   }
 
   putMigration(migration: NovaMigration): void {
+    const { migration_type, instance_uuid, source_compute, status } = migration;
+    if (migration_type === "evacuation" && source_compute) {
+      if (status === "done") this.#evacuated.add(instance_uuid, source_compute);
+      else if (status === "completed") this.#evacuated.delete(instance_uuid, source_compute);
+    }
     if (!migration.uuid) return;
     if (hasEnded(migration)) this.#migrations.delete(migration.uuid);
-    else this.#migrations.set(migration.uuid, migration.instance_uuid);
+    else this.#migrations.set(migration.uuid, instance_uuid);
   }
 
   putGroups(groups: readonly NovaServerGroup[]): void {

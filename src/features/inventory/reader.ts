@@ -155,8 +155,8 @@ export class CloudReader {
 
   async #readPresent(now: number, signal: AbortSignal): Promise<void> {
     const recent = { "changes-since": timestampOf(now - migrationHistoryMs) };
-    // A resize may wait for its confirmation for any time.
-    for (const query of [{ status: "finished" }, recent]) {
+    // A resize may wait for its confirmation for any time, and an evacuation for its source.
+    for (const query of [{ status: "finished" }, { status: "done" }, recent]) {
       for (const row of await this.#nova.migrations(query, signal)) this.#picture.putMigration(row);
     }
     await this.readAllServers(signal);
