@@ -1,6 +1,12 @@
 import { afterAll, expect, test } from "vitest";
 import { cleanUp, eventually, startBerth } from "../support/berth.ts";
-import { aHostWith, aMaintenance, readyOf, withMaintenance } from "../support/maintenance.ts";
+import {
+  aHostWith,
+  aMaintenance,
+  maintenances,
+  readyOf,
+  withMaintenance,
+} from "../support/maintenance.ts";
 import { aNovaRequest } from "../support/nova.ts";
 import { aReservation } from "../support/resources.ts";
 
@@ -69,4 +75,18 @@ test.each([
   await eventually(async () => (await berth.place(whole)).hosts?.[0] === row.other);
   await eventually(async () => (await slot()).status.berth.used.memory === "6Gi");
   expect((await slot()).status.host).toBe(row.runsOn);
+});
+
+test("a slot that is deleted in a drain has no move held for it any more", async () => {
+  const berth = withMaintenance(await startBerth());
+  const path = "/apis/cortex.cloud/v1alpha1/reservations/used";
+  await berth.apply(aHostWith("a"), aReservation("used", size(6)));
+  await berth.place({ id: "vm", resources: size(6), project: "owner" });
+  await berth.apply(aHostWith("a", { vm: 6 }), aHostWith("b"), aMaintenance("a"));
+  await berth.reaches("a", "Draining", /1 VM.*1 reservation/);
+  await berth.call("DELETE", path);
+  await eventually(async () => {
+    const { moves } = (await berth.get(`${maintenances}/a`)).status.berth;
+    return moves.every((it) => it.workload !== "used" || it.state === "done");
+  });
 });

@@ -83,11 +83,10 @@ export class SlotPlacer {
     );
   }
 
-  /** Ends its move if that has been cancelled, since its owner no longer will. */
+  /** Ends a planned move that it will not make. */
   async abandon(name: string): Promise<void> {
     const { scheduler } = this.#parts;
-    const move = scheduler.ledger.moves.get(name);
-    if (move?.subject !== "slot" || !move.isCancelled) return;
+    if (scheduler.ledger.moves.get(name)?.subject !== "slot") return;
     await scheduler.amend(({ ledger }) => ledger.endMove(name));
   }
 

@@ -81,7 +81,9 @@ export class ReservationReconciler {
     const stored = book.all.get(name);
     if (!stored || !isOurs(stored)) {
       this.#placer.forget(name);
-      return this.#placer.abandon(name);
+      // The move of one that is not ours holds its room elsewhere until the maintenance ends.
+      const isVoid = !stored || scheduler.ledger.moves.get(name)?.isCancelled;
+      return isVoid ? this.#placer.abandon(name) : undefined;
     }
     if (scheduler.problem) return this.#loop.markAfter(name, 1000);
     const { now } = scheduler.ledger;
