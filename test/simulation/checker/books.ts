@@ -34,7 +34,7 @@ export function reservationsIn({ store }: World) {
         zone: it.spec.availabilityZone,
       },
       ...{ isSlot: it.spec.berth.scope === "host", host: it.status?.host },
-      targetHost: it.spec.targetHost,
+      ...{ targetHost: it.spec.targetHost, countsRunning: it.spec.berth.countsRunning },
     }));
 }
 

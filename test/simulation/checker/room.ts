@@ -1,5 +1,6 @@
 import type { World } from "../world/world.ts";
 import {
+  chargedServers,
   fits,
   inWords,
   isThere,
@@ -86,6 +87,8 @@ export function checkSlotFollows(world: World, { workloadId: name, source, host 
   const gone = users.filter((it) => it.host === host && (it.kind !== "move" || it.startedAt));
   const hasGone = ({ workloadId }) => gone.some((it) => it.workloadId === workloadId);
   if (gone.length === 0 || !users.every(hasGone)) return;
+  const isUser = (it) => it.project === slot.project && !hasGone({ workloadId: it.id });
+  if (slot.countsRunning && [...chargedServers(world).get(source)].some(isUser)) return;
   world.fail(
     "slot left behind",
     `${name} stays on ${source}, and ${gone[0].workloadId} goes to ${host}`,
