@@ -58,13 +58,16 @@ test("slots go to their held targets, a used one after its VM, and a failover on
 test.each([
   { ending: "arrives", runsOn: "b", other: "a" },
   { ending: "is rolled back", runsOn: "a", other: "b" },
+  { ending: "was there first, and is rolled back", runsOn: "a", other: "b", wasFirst: true },
 ])("a slot stays with its VM, which $ending after their drain is cancelled", async (row) => {
   const berth = withMaintenance(await startBerth());
   const slot = () => berth.get("/apis/cortex.cloud/v1alpha1/reservations/used");
   const vm = { id: "vm", resources: size(6), project: "owner" };
-  await berth.apply(aHostWith("a"), aReservation("used", size(6)));
-  await berth.place(vm);
-  await berth.apply(aHostWith("a", { vm: 6 }), aHostWith("b"), aMaintenance("a"));
+  const spec = { berth: { countsRunning: row.wasFirst } };
+  await berth.apply(aHostWith("a"), aReservation("used", { ...size(6), spec }));
+  if (!row.wasFirst) await berth.place(vm);
+  const status = { berth: { servers: [{ id: "vm", project: "owner" }] } };
+  await berth.apply(aHostWith("a", { vm: 6 }, { status }), aHostWith("b"), aMaintenance("a"));
   await berth.reaches("a", "Draining", /1 VM.*1 reservation/);
   await berth.call("POST", "/scheduler/nova/external", migrationTo("b"));
   await berth.apply(aHostWith("b", { vm: 6 }));
@@ -73,8 +76,11 @@ test.each([
   await berth.apply(aHostWith(row.other));
   const whole = { resources: size(10), dryRun: true };
   await eventually(async () => (await berth.place(whole)).hosts?.[0] === row.other);
-  await eventually(async () => (await slot()).status.berth.used.memory === "6Gi");
-  expect((await slot()).status.host).toBe(row.runsOn);
+  await eventually(async () => {
+    const { host, berth: parts } = (await slot()).status;
+    expect([host, parts.used.memory]).toEqual([row.runsOn, "6Gi"]);
+    return true;
+  });
 });
 
 test("a slot that is deleted in a drain has no move held for it any more", async () => {

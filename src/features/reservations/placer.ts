@@ -164,7 +164,10 @@ export class SlotPlacer {
 
 /** Whether a VM is bound for the slot on its target, and may yet stay on its source. */
 function isEnRoute(ledger: Ledger<unknown>, { workloadId: slot, source, host }: Move): boolean {
-  const staying = ledger.reportOf(source)?.workloads;
-  const { holds } = ledger.promisesOn(host);
-  return holds.some(({ slots, workloadId }) => slots.includes(slot) && staying?.has(workloadId));
+  const isOn = (name: string, vm: string) => ledger.reportOf(name)?.workloads.has(vm);
+  return ledger.promisesOn(host).holds.some(({ kind, slots, workloadId: vm }) => {
+    // A migration that was rolled back may have left its tenancy on the target.
+    const isBound = slots.includes(slot) && (kind !== "tenancy" || isOn(host, vm));
+    return isBound && isOn(source, vm);
+  });
 }
