@@ -56,11 +56,17 @@ export class MemoryJournal {
     for (const listener of this.listeners) listener({ entries, holds: changes });
   }
 
-  #search({ before, limit, ...wanted }) {
+  #search({ before, after, text, limit, ...wanted }) {
     const all = [...this.entries.values()].map((it) => it.decision).reverse();
+    const placeOf = (wantedId) => all.findIndex(({ id }) => id === wantedId);
+    const hasText = ({ id, workloadId, requestId, host }) =>
+      [id, workloadId, requestId, host].some((it) =>
+        it?.toLowerCase().includes(text.toLowerCase()),
+      );
     return all
-      .slice(all.findIndex(({ id }) => id === before) + 1)
+      .slice(placeOf(before) + 1, placeOf(after) < 0 ? undefined : placeOf(after))
       .filter((it) => exactFields.every((key) => !wanted[key] || it[key] === wanted[key]))
+      .filter((it) => !text || hasText(it))
       .slice(0, limit);
   }
 
