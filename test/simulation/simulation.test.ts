@@ -22,12 +22,14 @@ const interesting = [
 
 test("no rule is broken in these seeds, in which all that is of interest happens", async () => {
   const census = new Census();
-  for (let seed = 1; seed <= 20; seed++) {
+  // Any change to the product may change what a seed meets.
+  const isShort = () => census.rarerThan(2, interesting).length > 0;
+  for (let seed = 1; seed <= 20 || (seed <= 100 && isShort()); seed++) {
     const { violation, counts } = await simulate(seed);
     expect(violation, `npm run simulate -- --seed ${seed}`).toBeUndefined();
     for (const event of counts.keys()) census.note(event);
   }
-  expect(census.rarerThan(1, interesting)).toEqual([]);
+  expect(census.rarerThan(2, interesting)).toEqual([]);
 });
 
 test("a seed gives the same trace each time, whatever ran in between", async () => {
