@@ -29,6 +29,8 @@ const claim = seated.extend({
   expiresAt: z.number(),
   /** The hosts that had the workload already. Seeing it there proves nothing. */
   sources: z.array(z.string()).readonly(),
+  /** Where the workload was claimed when it was made, if it moves on before that host reports it. */
+  unreported: seated.pick({ host: true, charge: true }).optional(),
   /** Set if the caller offered the hosts, and so can be asked what became of the workload. */
   vetted: z.boolean().optional(),
   intent: z.string().optional(),

@@ -140,3 +140,15 @@ test.each(["as it runs", "after a restart"])(
     expect(freeCpus(cloud)).toEqual([24, 32]);
   },
 );
+
+test("a VM that is moved before its first host has reported it keeps its room on both", () => {
+  const cloud = aCloud([running("a"), running("b")]);
+  cloud.nova(ask("a", 8));
+  cloud.nova(ask("b", 8, as("evacuate")));
+  expect(freeCpus(cloud)).toEqual([24, 24]);
+  cloud.ledger.restore(cloud.ledger.holds);
+  cloud.apply(running("a", { vm: 8 }));
+  expect(freeCpus(cloud)).toEqual([24, 24]);
+  cloud.apply(running("b", { vm: 8 }), running("a"));
+  expect(freeCpus(cloud)).toEqual([32, 24]);
+});

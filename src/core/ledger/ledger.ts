@@ -4,7 +4,15 @@ import type { Fleet } from "./fleet.ts";
 import type { Claim, Closure, Hold, HoldChanges, Move, Slot, ZoneHold } from "./holds.ts";
 import type { Host, HostReport } from "./host.ts";
 import { Shelves } from "./shelves.ts";
-import { fulfils, isLasting, rolledBack, tenancyOf } from "./tenancy.ts";
+import {
+  fulfils,
+  isLasting,
+  rolledBack,
+  succeeding,
+  tenancyOf,
+  unreportedSlot,
+  unreportedSlotId,
+} from "./succession.ts";
 import { vacantSlots, viewOf } from "./view.ts";
 import type { Standing } from "./zone-book.ts";
 
@@ -152,7 +160,7 @@ export class Ledger<Facts> {
 
   /** Replaces the workload's earlier claim, if it has one. */
   claim(claim: Claim): void {
-    this.#put(claim);
+    this.#put(succeeding(claim, this.claims.get(claim.workloadId)));
     this.#settle(claim.workloadId);
   }
 
@@ -250,7 +258,7 @@ export class Ledger<Facts> {
 
   #put(hold: Hold): void {
     const replaced = this.#kept.holds.put(hold);
-    this.#aimSlot(hold);
+    this.#aimSlot(replaced?.kind === "claim" && replaced.unreported ? replaced : hold);
     this.#recharge(replaced ? [replaced.host, hold.host] : [hold.host]);
   }
 
@@ -261,6 +269,12 @@ export class Ledger<Facts> {
   }
 
   #aimSlot(changed: Hold): void {
+    if (changed.kind === "claim" && changed.unreported) {
+      const claim = this.claims.get(changed.workloadId);
+      const slot = claim && unreportedSlot(claim);
+      if (slot) this.putSlot(slot);
+      else this.deleteSlot(unreportedSlotId(changed.workloadId));
+    }
     if (changed.kind !== "move" || changed.subject !== "slot") return;
     const id = changed.workloadId;
     this.#recharge(this.#kept.slots.aim(id, this.moves.get(id)?.host, this.#now));

@@ -1,8 +1,8 @@
 import { amountOf, dedicatedCpu } from "./amounts.ts";
-import type { Claim, Tenancy } from "./holds.ts";
+import type { Claim, Slot, Tenancy } from "./holds.ts";
 import type { HostReport } from "./host.ts";
 
-// When a claim becomes a tenancy, and what that keeps.
+// What a claim takes over from the one before it, and what it leaves once its workload runs.
 
 export const isLasting = ({ groupId, account, slots }: Tenancy) =>
   (groupId ?? account ?? slots[0]) !== undefined;
@@ -36,4 +36,26 @@ export function tenancyOf(claim: Claim, host: string, earlier: Tenancy | undefin
 export function rolledBack({ former, ...tenancy }: Tenancy, runsOn: readonly string[]) {
   const isBack = former && runsOn.includes(former.host) && !runsOn.includes(tenancy.host);
   return isBack ? { ...tenancy, ...former } : undefined;
+}
+
+/** A workload has one claim. If it is moved before it was ever reported, that covers both hosts. */
+export function succeeding(claim: Claim, earlier: Claim | undefined): Claim {
+  if (!earlier || !claim.intent || claim.intent === "create") return claim;
+  const { host, charge } = earlier;
+  const unreported = earlier.intent === "create" ? { host, charge } : earlier.unreported;
+  if (!unreported || unreported.host === claim.host) return claim;
+  return { ...claim, unreported, sources: [...new Set([...claim.sources, unreported.host])] };
+}
+
+export const unreportedSlotId = (workloadId: string) => `claim/${workloadId}`;
+
+/** Holds the room on the host that has yet to report the workload, and counts it once if it does. */
+export function unreportedSlot({ workloadId, unreported }: Claim): Slot | undefined {
+  return (
+    unreported && {
+      ...{ id: unreportedSlotId(workloadId), type: "InFlightReservation", workloadId },
+      ...{ hosts: [unreported.host], size: unreported.charge, keys: [], occupants: [] },
+      ...{ standby: false, startsAt: Number.NEGATIVE_INFINITY, endsAt: Number.POSITIVE_INFINITY },
+    }
+  );
 }
