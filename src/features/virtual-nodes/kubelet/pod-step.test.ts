@@ -162,11 +162,6 @@ test.each([
   ["a running pod stays", { local: running, remote: copy }, rest],
   ["a finished copy goes", { local: localIn("Failed"), remote: copyIn("Failed") }, deleteCopy],
   [
-    "a DaemonSet's pod, which no drain evicts, fails as the node leaves",
-    { local: stored(running, { metadata: { ownerReferences: [daemon] } }), isLeaving: true },
-    abort,
-  ],
-  [
     "a pod fails when its namespace is mapped elsewhere",
     { local: running, remote: copy, mapping: { ...open, namespace: "elsewhere" } },
     abort,
@@ -174,6 +169,17 @@ test.each([
 ])("when no more pods may go, %s", (name, facts, want) =>
   check(name, { mapping: closed, ...facts }, want),
 );
+
+test.each([
+  ["fails if it runs", { local: running, remote: copy }, abort],
+  ["fails if its copy has not started", { local: sent, remote: aCopyOf(sent) }, abort],
+  ["fails if the remote turned it away", { local: sent }, abort],
+  ["fails in a namespace that was unmapped since", { local: sent, mapping: unmapped }, abort],
+  ["waits if it was never sent", { local: fresh }, backOff("the virtual node is being removed")],
+])("as the node leaves, a DaemonSet's pod, which no drain evicts, %s", (name, facts, want) => {
+  const local = stored(facts.local, { metadata: { ownerReferences: [daemon] } });
+  check(name, { mapping: closed, isLeaving: true, ...facts, local }, want);
+});
 
 test.each([
   [

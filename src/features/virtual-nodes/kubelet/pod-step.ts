@@ -69,13 +69,14 @@ export function nextStep(facts: PodFacts): PodStep {
     return copy && (isAborted || !isOver(copy) || !isWelcome) ? deleting(copy) : rest;
   }
 
+  // A drain leaves these alone, so they would keep the remote from ever being cleared.
+  if (facts.isLeaving && controllerOf(local.metadata)?.kind === "DaemonSet") {
+    const why = "the virtual node is being removed";
+    return copy || isOffloaded(local) ? aborting(local, why) : holding(local, why);
+  }
   if (mapping.kind === "none") return turningOut(local, copy, mapping.why);
   if (copy && copy.metadata.namespace !== mapping.namespace) {
     return turningOut(local, copy, "its namespace is now mapped to another remote one");
-  }
-  // A drain leaves these alone, so they would keep the remote from ever being cleared.
-  if (facts.isLeaving && controllerOf(local.metadata)?.kind === "DaemonSet") {
-    return turningOut(local, copy, "the virtual node is being removed");
   }
   return copy ? keepingInStep(local, copy, facts) : withoutCopy(local, mapping, facts);
 }
@@ -106,10 +107,12 @@ function lettingGo(local: WholePod): PodStep {
 }
 
 function turningOut(local: WholePod, copy: WholePod | undefined, why: string): PodStep {
-  if (hasStarted(local) || (copy && hasStarted(copy))) {
-    return { kind: "fail", local, status: failed(local, reasons.aborted, why) };
-  }
+  if (hasStarted(local) || (copy && hasStarted(copy))) return aborting(local, why);
   return copy ? deleting(copy) : holding(local, why);
+}
+
+function aborting(local: WholePod, why: string): PodStep {
+  return { kind: "fail", local, status: failed(local, reasons.aborted, why) };
 }
 
 function keepingInStep(local: WholePod, copy: WholePod, facts: PodFacts): PodStep {
