@@ -132,6 +132,19 @@ test.each([
     unready,
   ],
   [
+    "makes its pod unready for the length of its grace",
+    { local: running, remote: stored(copy, deleted) },
+    unready,
+  ],
+  [
+    "does not pass on the end of a container that will run again",
+    {
+      local: running,
+      remote: stored(copyIn("Succeeded"), { ...deleted, status: { phase: "Running" } }),
+    },
+    report({ containerStatuses: [{ state: { running: {} } }] }),
+  ],
+  [
     "ends a pod that may not",
     { local: stored(running, never), remote: stored(stored(copyIn("Failed"), deleted), never) },
     report({ phase: "Failed" }),

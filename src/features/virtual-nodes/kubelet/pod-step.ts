@@ -119,8 +119,10 @@ function keepingInStep(local: WholePod, copy: WholePod, facts: PodFacts): PodSte
   if (!isOffloaded(local) || local.metadata.labels?.[unavailableLabel]) {
     return { kind: "label", local, labels: { [shadowPodLabel]: "true", [unavailableLabel]: null } };
   }
-  // Somebody over there has deleted it. Once it is gone, it is made again.
-  if (isOver(copy)) return reporting(local, notReady(local));
+  // It will be made again. A container that ends well on its SIGTERM must not count as done here.
+  if (isTerminating(copy) && copy.spec.restartPolicy !== "Never") {
+    return reporting(local, notReady(local));
+  }
   const report = reporting(local, reflectedStatus(local, copy, facts.self.nodeIp));
   const patch = report.kind === "rest" && !isTerminating(copy) && updateOf(copy, local, facts);
   return patch ? { kind: "update", copy, patch } : report;
