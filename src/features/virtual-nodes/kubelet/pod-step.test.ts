@@ -98,6 +98,22 @@ test.each([
     { ...deleteCopy, graceSeconds: 30 },
   ],
   [
+    "a grace that is cut short is passed on",
+    {
+      local: stored(terminating, { metadata: { deletionGracePeriodSeconds: 1 } }),
+      remote: stored(copy, deleted),
+    },
+    { ...deleteCopy, graceSeconds: 1 },
+  ],
+  [
+    "an aborted pod's copy keeps its grace",
+    {
+      local: stored(stored(aborted, deleted), { metadata: { deletionGracePeriodSeconds: 0 } }),
+      remote: stored(copy, deleted),
+    },
+    rest,
+  ],
+  [
     "status is reflected meanwhile",
     { local: terminating, remote: stored(copyIn("Failed"), deleted) },
     report({ phase: "Failed" }),

@@ -92,9 +92,11 @@ function whileApart(local: WholePod): PodStep {
 
 function whileTerminating(local: WholePod, copy: WholePod | undefined, facts: PodFacts): PodStep {
   if (!copy) return lettingGo(local);
-  if (!isTerminating(copy)) {
-    return { kind: "delete-copy", copy, graceSeconds: local.metadata.deletionGracePeriodSeconds };
-  }
+  const { deletionGracePeriodSeconds: graceSeconds } = local.metadata;
+  // Deleting a pod again may shorten its grace. One that has finished gets 0, whatever was asked.
+  const isHastened =
+    !isOver(local) && (graceSeconds ?? 0) < (copy.metadata.deletionGracePeriodSeconds ?? 0);
+  if (!isTerminating(copy) || isHastened) return { kind: "delete-copy", copy, graceSeconds };
   return isOver(local) ? rest : reporting(local, reflectedStatus(local, copy, facts.self.nodeIp));
 }
 
