@@ -59,3 +59,14 @@ test("a change of the patch rolls the pods, and one of the quota does not", () =
   expect(deploymentOf({ resourceQuota: { hard: { cpu: "1" } } }).pod).toEqual(pod);
   expect(deploymentOf({ offloadingPatch: { runtimeClassName: "kata" } }).pod).not.toEqual(pod);
 });
+
+test("a kubelet leaves a dead node long before its pods are evicted, unless the options say otherwise", () => {
+  const own = { key: "node.kubernetes.io/unreachable", operator: "Exists" };
+  const { tolerations } = deploymentOf({}, { tolerations: [own] }).spec.template.spec;
+  // Kubernetes goes by the first that matches.
+  expect(tolerations).toMatchObject([
+    own,
+    { key: "node.kubernetes.io/not-ready", effect: "NoExecute", tolerationSeconds: 30 },
+    { key: "node.kubernetes.io/unreachable", effect: "NoExecute", tolerationSeconds: 30 },
+  ]);
+});

@@ -83,6 +83,14 @@ export function manifestsOf(node: VirtualNode, options: Options, home: Home) {
 }
 export type Manifests = ReturnType<typeof manifestsOf>;
 
+/** With the default of 300 s, a kubelet would be replaced just as all of its pods are evicted. */
+const leavingDeadNodes = ["not-ready", "unreachable"].map((state) => ({
+  key: `node.kubernetes.io/${state}`,
+  operator: "Exists",
+  effect: "NoExecute",
+  tolerationSeconds: 30,
+}));
+
 function podSpecOf(node: VirtualNode, options: Options, home: Home): JsonObject {
   const isLocal = { key: nodeTypeLabel, operator: "NotIn", values: [virtualNodeType] };
   const nodeSelectorTerms = [{ matchExpressions: [isLocal] }];
@@ -91,7 +99,7 @@ function podSpecOf(node: VirtualNode, options: Options, home: Home): JsonObject 
     enableServiceLinks: false,
     imagePullSecrets: options.imagePullSecrets,
     nodeSelector: options.nodeSelector,
-    tolerations: options.tolerations,
+    tolerations: [...(options.tolerations ?? []), ...leavingDeadNodes],
     affinity: {
       nodeAffinity: { requiredDuringSchedulingIgnoredDuringExecution: { nodeSelectorTerms } },
     },
