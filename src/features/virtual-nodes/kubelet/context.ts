@@ -15,7 +15,8 @@ export type Context = Readonly<{
   signal: AbortSignal;
 }>;
 
-/** Its Node is being drained and removed, or has been. */
-export function isLeaving({ metadata, spec }: VirtualNode): boolean {
-  return metadata.deletionTimestamp !== undefined || spec.createNode === false;
+/** Its Node is being drained and removed, or has been. The flag has the options' default. */
+export function isLeaving({ settings, virtualNode }: Context): boolean {
+  const { metadata, spec } = virtualNode();
+  return metadata.deletionTimestamp !== undefined || !(spec.createNode ?? settings.createNode);
 }

@@ -52,7 +52,7 @@ export class NodeKeeper {
     };
     const now = new Date().toISOString();
     // A Node that is still being drained keeps its heartbeat, but is never brought back.
-    const mayCreate = settings.createNode && !isLeaving(virtualNode());
+    const mayCreate = settings.createNode && !isLeaving(this.#context);
     if (!stored && !mayCreate) return;
     let node = wholeNode.parse(stored ?? (await local.create(nodeKind, newNode(facts, now))));
     if (!carries(node, ownNodeLabels(facts.spec))) {

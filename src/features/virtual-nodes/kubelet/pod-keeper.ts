@@ -78,7 +78,7 @@ export class PodKeeper {
       self: settings,
       patch: virtualNode().spec.offloadingPatch ?? {},
       mapping: this.#parts.mappings.of(namespaceIn(key)),
-      isLeaving: isLeaving(virtualNode()),
+      isLeaving: isLeaving(this.#context),
       isReachable: link.reach.state !== "down",
     };
     const step = nextStep(facts);

@@ -121,7 +121,7 @@ export class Term {
     const { nodename: name, homeClusterId } = settings;
     const labels = nodeLabelsOf(name, this.#virtualNode.spec, link.architecture);
     const node = { name, labels: new Map(Object.entries(labels)) };
-    return { node, homeClusterId, isLeaving: isLeaving(this.#virtualNode) };
+    return { node, homeClusterId, isLeaving: isLeaving(this.#context) };
   }
 
   #probed(before: Reach): void {

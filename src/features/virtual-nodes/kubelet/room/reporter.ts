@@ -97,7 +97,7 @@ export class RoomReporter {
     if (text === this.#published) return;
     const ref = { kind: nodeKind, name: settings.nodename };
     const node = await local.get(ref);
-    if (!node && !isLeaving(virtualNode())) this.#mark();
+    if (!node && !isLeaving(this.#context)) this.#mark();
     if (!node || !carries(node, ownNodeLabels(virtualNode().spec))) return;
     if (node.metadata.annotations?.[roomAnnotation] !== text) {
       const { uid } = node.metadata;
