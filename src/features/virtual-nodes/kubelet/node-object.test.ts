@@ -45,6 +45,12 @@ test("the spec chooses the architecture, and one that is not known yet is left a
   expect(nodePatch(node, factsWith({}, { architecture: undefined }))).toBeUndefined();
 });
 
+test("a node whose pods are sent to one architecture has that one", () => {
+  const offloadingPatch = { nodeSelector: { "kubernetes.io/arch": "s390x" } };
+  const { labels } = newNode(factsWith({ offloadingPatch }), "now").metadata;
+  expect(labels["kubernetes.io/arch"]).toBe("s390x");
+});
+
 const calm = { MemoryPressure: "False", DiskPressure: "False", PIDPressure: "False" };
 const pressed = { MemoryPressure: "True", DiskPressure: "True", PIDPressure: "True" };
 const unchecked = { settings: { nodename: "burst", nodeCheckNetwork: false } };

@@ -45,7 +45,8 @@ export const ownNodeLabels = ({ clusterID }: VirtualNodeSpec): Labels => ({
   [remoteClusterLabel]: clusterID,
 });
 
-export function nodeLabelsOf(name: string, spec: VirtualNodeSpec, architecture?: string): Labels {
+export function nodeLabelsOf(name: string, spec: VirtualNodeSpec, commonest?: string): Labels {
+  const architecture = spec.offloadingPatch?.nodeSelector?.[architectureLabel] ?? commonest;
   return {
     type: "virtual-kubelet",
     "kubernetes.io/hostname": name,
