@@ -3,7 +3,13 @@ import { quote } from "../problems.ts";
 import { scaledQuantity } from "../quantity.ts";
 import { objectReference, resourceName, stringMap, timestamp } from "./fields.ts";
 import { conditionColumn, type Kind, resourceSchema } from "./kind.ts";
-import { offloadingApi } from "./offloading-names.ts";
+import { leaseKind } from "./lease.ts";
+import {
+  nodeTypeLabel,
+  offloadingApi,
+  remoteClusterLabel,
+  virtualNodeType,
+} from "./offloading-names.ts";
 import { nodeAffinity, toleration } from "./pod.ts";
 
 /** Passed on to Kubernetes, which judges it. */
@@ -126,6 +132,19 @@ export const virtualNodeKind: Kind<VirtualNode> = {
 
 /** What the webhook gives a quota that has no `pods`. It is a kubelet's default. */
 export const defaultPodCount = "110";
+
+/** By these a Node is known to be this virtual node's. */
+export const ownNodeLabels = ({ clusterID }: VirtualNodeSpec) => ({
+  [nodeTypeLabel]: virtualNodeType,
+  [remoteClusterLabel]: clusterID,
+});
+
+/** The Lease of its Node. */
+export const heartbeatRefOf = ({ metadata: { name } }: VirtualNode) => ({
+  kind: leaseKind,
+  name,
+  namespace: "kube-node-lease",
+});
 
 export function optionsRefOf({ metadata, spec }: VirtualNode) {
   const { name, namespace } = spec.vkOptionsTemplateRef ?? {};

@@ -5,17 +5,13 @@ import {
   namespaceOffloadingKind,
   offloadingName,
 } from "../../core/resources/namespace-offloading.ts";
-import {
-  nodeTypeLabel,
-  remoteClusterLabel,
-  virtualKubelet,
-  virtualNodeType,
-} from "../../core/resources/offloading-names.ts";
+import { virtualKubelet } from "../../core/resources/offloading-names.ts";
 import {
   defaultPodCount,
   deploymentTemplate,
   dnsLabel,
   isLiqosImage,
+  ownNodeLabels,
   templateOf,
   type VirtualNodeSpec,
   virtualNodeKind,
@@ -70,8 +66,7 @@ export function reviewVirtualNode(document: JsonObject): Review {
   if (metadata.name.length > 63) {
     problems.push(problemAt(["metadata", "name"], "is too long for a label: the limit is 63"));
   }
-  const fixed = { [nodeTypeLabel]: virtualNodeType, [remoteClusterLabel]: spec.clusterID };
-  for (const [key, value] of Object.entries(fixed)) {
+  for (const [key, value] of Object.entries(ownNodeLabels(spec))) {
     if ((spec.labels?.[key] ?? value) === value) continue;
     problems.push(problemAt(["spec", "labels", key], `must be ${quote(value)}, or be left out`));
   }

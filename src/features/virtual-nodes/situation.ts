@@ -3,15 +3,15 @@ import type { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
 import type { Ref } from "../../adapters/store/store.ts";
 import { parse } from "../../core/problems.ts";
 import type { Kind, Resource } from "../../core/resources/kind.ts";
-import { type Lease, leaseKind } from "../../core/resources/lease.ts";
+import type { Lease } from "../../core/resources/lease.ts";
 import { type Node, nodeKind } from "../../core/resources/node.ts";
+import { virtualNodeLabel } from "../../core/resources/offloading-names.ts";
 import {
-  nodeTypeLabel,
-  remoteClusterLabel,
-  virtualNodeLabel,
-  virtualNodeType,
-} from "../../core/resources/offloading-names.ts";
-import type { VirtualNode } from "../../core/resources/virtual-node.ts";
+  heartbeatRefOf,
+  ownNodeLabels,
+  type VirtualNode,
+} from "../../core/resources/virtual-node.ts";
+import { selects } from "../../core/selector.ts";
 import {
   type Deployment,
   deploymentKind,
@@ -43,12 +43,6 @@ export type Departure = Situation &
     now: number;
   }>;
 
-export const heartbeatRefOf = ({ metadata: { name } }: VirtualNode) => ({
-  kind: leaseKind,
-  name,
-  namespace: "kube-node-lease",
-});
-
 async function read<T>(cluster: RemoteStore, ref: Ref & { kind: Kind<T> }) {
   const found = await cluster.get(ref);
   return found && parse<T>(ref.kind.schema, found);
@@ -72,10 +66,7 @@ export async function observe(cluster: RemoteStore, virtualNode: VirtualNode): P
   ]);
   // After the pods, since one of them may make the Node with its last breath.
   const node = await read(cluster, { kind: nodeKind, name });
-  const labels = node?.metadata.labels;
-  const isOwn =
-    labels?.[nodeTypeLabel] === virtualNodeType &&
-    labels[remoteClusterLabel] === virtualNode.spec.clusterID;
+  const isOwn = selects({ matchLabels: ownNodeLabels(virtualNode.spec) }, node?.metadata.labels);
   return {
     ...{ virtualNode, account, binding, deployment, deployments, kubeletPods },
     node: isOwn ? node : undefined,

@@ -20,13 +20,13 @@ import {
 import type { VkOptions } from "../../core/resources/vk-options-template.ts";
 import { tally } from "../../core/text.ts";
 import type { Log } from "../../runtime/log.ts";
+import { applyManifests, clashOf } from "./apply-manifests.ts";
 import { deploymentKind, roleKind } from "./kubelet-objects.ts";
 import { type Home, manifestsOf } from "./manifests.ts";
 import { isRemoteDead, nextStep, remoteAnswers, type Stage, type Step } from "./next-step.ts";
 import { type Options, optionsOf, readOptions } from "./options.ts";
 import { type Departure, observe, observeDeparture, type Situation } from "./situation.ts";
 import { type Hitch, kubeletState, nodeState, type Report, remoteRoomOf } from "./status.ts";
-import { clashOf, keepUp } from "./upkeep.ts";
 
 export const finalizer = "virtualnode-controller.liqo.io/finalizer";
 
@@ -103,7 +103,7 @@ export class Turn {
       return hitch("RoleMissing", `there is no ClusterRole ${home.role}; ${advice}`);
     }
     try {
-      const stored = await keepUp(cluster, seen, manifestsOf(node, options, home));
+      const stored = await applyManifests(cluster, seen, manifestsOf(node, options, home));
       if (!seen.deployment) this.#tell("Normal", "VkCreated", `Created ${stored.metadata.name}`);
       return [{ ...seen, deployment: parse(deploymentKind.schema, stored) }];
     } catch (error) {

@@ -23,11 +23,15 @@ import {
   originNamespaceOf,
 } from "./ownership.ts";
 import { namespaceIn } from "./pod-book.ts";
-import { localNameOf, type Reference, referencesOf, remoteNameOf } from "./references.ts";
+import {
+  localNameOf,
+  type Named,
+  type Reference,
+  referencesOf,
+  remoteNameOf,
+} from "./references.ts";
 import { Upkeep } from "./upkeep.ts";
 import { isOffloaded, type WholePod } from "./whole-pod.ts";
-
-type Named = Pick<Reference, "kind" | "name">;
 
 /** `absence` says why a wanted object is not over there, and reads on from its name. */
 type Outcome = Readonly<{ absence: string | undefined }>;

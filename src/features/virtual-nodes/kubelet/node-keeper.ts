@@ -1,13 +1,13 @@
 import { sameJson } from "../../../core/json.ts";
 import { leaseKind, microTime } from "../../../core/resources/lease.ts";
 import { nodeKind } from "../../../core/resources/node.ts";
+import { heartbeatRefOf, ownNodeLabels } from "../../../core/resources/virtual-node.ts";
 import { ReconcileLoop } from "../../../runtime/reconcile-loop.ts";
 import { type Context, isLeaving } from "./context.ts";
 import {
   type NodeFacts,
   newNode,
   nodePatch,
-  ownNodeLabels,
   showsConditions,
   statusPatch,
   type WholeNode,
@@ -76,16 +76,15 @@ export class NodeKeeper {
   }
 
   async #renew({ metadata: { name, uid } }: WholeNode, mayCreate: boolean): Promise<void> {
-    const { local } = this.#context;
-    const namespace = "kube-node-lease";
+    const { local, virtualNode } = this.#context;
+    const ref = heartbeatRefOf(virtualNode());
     const ownerReferences = [{ apiVersion: "v1", kind: "Node", name, uid }];
     const lease = {
       apiVersion: leaseKind.apiVersion,
       kind: leaseKind.kind,
-      metadata: { name, namespace, ownerReferences },
+      metadata: { name, namespace: ref.namespace, ownerReferences },
       spec: { holderIdentity: name, leaseDurationSeconds, renewTime: microTime(Date.now()) },
     };
-    const ref = { kind: leaseKind, name, namespace };
     if (await local.get(ref)) await local.patch(ref, lease);
     else if (mayCreate) await local.create(leaseKind, lease);
   }

@@ -3,13 +3,8 @@ import { roomAnnotation, unsurveyed } from "../../../core/domains/pods/remote/ro
 import { type JsonObject, own, replacementPatch } from "../../../core/json.ts";
 import { scaledQuantity } from "../../../core/quantity.ts";
 import { resourceSchema } from "../../../core/resources/kind.ts";
-import {
-  nodeTypeLabel,
-  remoteClusterLabel,
-  virtualNodeTaint,
-  virtualNodeType,
-} from "../../../core/resources/offloading-names.ts";
-import type { VirtualNodeSpec } from "../../../core/resources/virtual-node.ts";
+import { virtualNodeTaint } from "../../../core/resources/offloading-names.ts";
+import { ownNodeLabels, type VirtualNodeSpec } from "../../../core/resources/virtual-node.ts";
 import type { Labels } from "../../../core/selector.ts";
 import { appliedTo, entriesPatch, recorded } from "./applied.ts";
 import type { Settings } from "./settings.ts";
@@ -38,12 +33,6 @@ export type NodeFacts = Readonly<{
   /** Why the remote cluster is of no use. */
   outage: string | undefined;
 }>;
-
-/** By these a Node is known to be this virtual node's. */
-export const ownNodeLabels = ({ clusterID }: VirtualNodeSpec): Labels => ({
-  [nodeTypeLabel]: virtualNodeType,
-  [remoteClusterLabel]: clusterID,
-});
 
 export function nodeLabelsOf(name: string, spec: VirtualNodeSpec, commonest?: string): Labels {
   const architecture = spec.offloadingPatch?.nodeSelector?.[architectureLabel] ?? commonest;

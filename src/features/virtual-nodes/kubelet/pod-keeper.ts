@@ -16,7 +16,7 @@ import { isRefusal, labelled, podLabels } from "./ownership.ts";
 import { namespaceIn, type PodBook } from "./pod-book.ts";
 import { copyOf } from "./pod-copy.ts";
 import { reasons } from "./pod-status.ts";
-import { holding, nextStep, type PodFacts, type PodStep, rest } from "./pod-step.ts";
+import { holding, nextPodStep, type PodFacts, type PodStep, rest } from "./pod-step.ts";
 import { isOffloaded, type PodStatus, type WholePod, wholePodKind } from "./whole-pod.ts";
 
 type Parts = Readonly<{
@@ -36,7 +36,7 @@ function needsProof(step: PodStep): boolean {
   return step.kind === "delete-copy" || step.kind === "delete-local" || step.kind === "fail";
 }
 
-/** Carries out `nextStep` for each pod of the node. */
+/** Carries out `nextPodStep` for each pod of the node. */
 export class PodKeeper {
   readonly locals: Feed;
   readonly copies: Feed;
@@ -81,14 +81,14 @@ export class PodKeeper {
       isLeaving: isLeaving(this.#context),
       isReachable: link.reach.state !== "down",
     };
-    const step = nextStep(facts);
+    const step = nextPodStep(facts);
     if (step.kind !== "create") this.#turnedAway.delete(key);
     const waitMs = (this.#turnedAway.get(key)?.until ?? 0) - performance.now();
     if (waitMs > 0) return this.#loop.markAfter(key, waitMs);
     if (!needsProof(step)) return this.#take(key, step, facts);
     const fresh = await this.#afresh(key, facts);
     // A server that is starting may answer 404 for a custom kind, so the watch has to agree.
-    const proven = sameJson(fresh.mapping, facts.mapping) ? nextStep(fresh) : rest;
+    const proven = sameJson(fresh.mapping, facts.mapping) ? nextPodStep(fresh) : rest;
     await this.#take(key, proven, facts);
     if (proven.kind === "rest") this.#loop.markAfter(key, echoMs);
   }

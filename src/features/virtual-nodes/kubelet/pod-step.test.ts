@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { aCopyOf, aLocalPod, self, statusIn, stored } from "../../../../test/support/offloading.ts";
-import { nextStep } from "./pod-step.ts";
+import { nextPodStep } from "./pod-step.ts";
 
 const open = { kind: "open", namespace: "shop-home" };
 const closed = { ...open, kind: "closed", why: "closed" };
@@ -35,7 +35,7 @@ const unready = report({ phase: "Running", conditions: [{ type: "Ready", status:
 
 function check(_name, facts, want) {
   const usual = { self, patch: {}, mapping: open, isLeaving: false, isReachable: true };
-  expect(nextStep({ ...usual, ...facts })).toMatchObject(want);
+  expect(nextPodStep({ ...usual, ...facts })).toMatchObject(want);
 }
 
 test.each([

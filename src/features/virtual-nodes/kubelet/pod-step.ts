@@ -50,7 +50,7 @@ export function hasRunItsCourse(copy: WholePod): boolean {
   return isOver(copy) && (!isTerminating(copy) || copy.spec.restartPolicy === "Never");
 }
 
-export function nextStep(facts: PodFacts): PodStep {
+export function nextPodStep(facts: PodFacts): PodStep {
   const { local, remote, self, mapping } = facts;
   if (!facts.isReachable) return local ? whileApart(local) : rest;
   const copy = remote && carries(remote, podLabels(self)) ? remote : undefined;

@@ -48,7 +48,7 @@ export function referencesOf({ spec }: WholePod): Reference[] {
 /** Every namespace has its own cluster's, so the copy needs another name. */
 export const rootCaName = "kube-root-ca.crt";
 
-type Named = Pick<Reference, "kind" | "name">;
+export type Named = Pick<Reference, "kind" | "name">;
 
 export function remoteNameOf({ kind, name }: Named, { homeClusterId }: Identity): string {
   if (kind !== "ConfigMap" || name !== rootCaName) return name;

@@ -37,7 +37,7 @@ async function put(store: Store, kind: KindName, current: Resource | undefined, 
 }
 
 /** Gives the Deployment, which comes last so that its pods never lack their rights. */
-export async function keepUp(store: Store, situation: Situation, wanted: Manifests) {
+export async function applyManifests(store: Store, situation: Situation, wanted: Manifests) {
   const { account, binding, deployment } = situation;
   await put(store, accountKind, account, wanted.account);
   // A binding's role cannot change.
