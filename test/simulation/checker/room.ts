@@ -84,7 +84,10 @@ export function checkSlotFollows(world: World, { workloadId: name, source, host 
   const users = [...journal.holds.values()].filter(
     (it) => it.slots?.includes(name) && isThere(cloud.servers.get(it.workloadId)),
   );
-  const gone = users.filter((it) => it.host === host && (it.kind !== "move" || it.startedAt));
+  const isSettledOnSource = (server) => server.host?.name === source && !server.taskState;
+  const gone = users
+    .filter((it) => it.host === host && (it.kind !== "move" || it.startedAt))
+    .filter((it) => !isSettledOnSource(cloud.servers.get(it.workloadId)));
   const hasGone = ({ workloadId }) => gone.some((it) => it.workloadId === workloadId);
   if (gone.length === 0 || !users.every(hasGone)) return;
   const isUser = (it) => it.project === slot.project && !hasGone({ workloadId: it.id });
