@@ -13,6 +13,7 @@ import { placements } from "./placements.ts";
 import { harderPods, pods } from "./pods.ts";
 import { quality, qualityOfPeers } from "./quality/parts.ts";
 import { reservations } from "./reservations.ts";
+import { soak } from "./soak.ts";
 import { virtualNodes } from "./virtual-nodes.ts";
 
 const parts = new Map([
@@ -25,6 +26,7 @@ const parts = new Map([
   ["discovery", discovery],
   ["inventory", inventory],
   ["knowledge", knowledge],
+  ["soak", soak],
   ["cluster", cluster],
   ["nova-pass", novaPass],
   ["pods", pods],

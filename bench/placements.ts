@@ -4,7 +4,7 @@ import { generalPurpose } from "./general-purpose.ts";
 import { cpuMsPerCall, percentile, printTable, repeated, send } from "./measure.ts";
 import { startLoaded } from "./servers.ts";
 
-const body = JSON.stringify({
+export const placementBody = JSON.stringify({
   resources: { cpu: 2, memory: "4Gi" },
   zone: "az-a",
   project: "project",
@@ -23,7 +23,7 @@ export async function placements() {
     // Few VMs a host keep the largest fleet quick to load. A decision reads none of them.
     const berth = await startLoaded(hostCount, 4);
     async function place() {
-      const answer = await send("POST", `${berth.url}/v1/placements`, body);
+      const answer = await send("POST", `${berth.url}/v1/placements`, placementBody);
       if (JSON.parse(`${answer}`).hosts.length === 0) throw new Error("a VM was refused");
     }
     await repeated(calls / 2, 1, place);
