@@ -4,9 +4,9 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { cleanUp, clientOf, launch, onCleanUp, root, temporaryFolder } from "../support/berth.ts";
 import { outputOf } from "./support/programs.ts";
 
-afterAll(cleanUp);
-
 const slow = 600_000;
+afterAll(cleanUp, slow);
+
 const anyPort = ["--listen", "127.0.0.1:0"];
 
 /** Builds happen here, as one in the checkout would pull `dist` from under the other tests. */
