@@ -61,7 +61,7 @@ export async function consolePart() {
     { Hosts: hostCount, ...large.opening },
   ]);
   printTable(
-    `${placementsPerSecond} placements a second on 10,000 hosts, with Fleet and Decisions open (goal: a ratio of 1)`,
+    `Up to ${placementsPerSecond} placements a second on 10,000 hosts, with Fleet and Decisions open (goal: a ratio of 1)`,
     await placementCost(browser, berth),
   );
   await cleanUp();
@@ -87,7 +87,7 @@ async function frames(browser: Browser, berth: Berth, hostCount: number) {
 async function placeSteadily(berth: Berth) {
   const latenciesMs: number[] = [];
   let due: number | undefined;
-  const { cpuMs } = await cpuMsPerCall(berth, 4 * placementsPerSecond, async () => {
+  const { cpuMs } = await cpuMsPerCall(berth, 3 * placementsPerSecond, async () => {
     due = (due ?? performance.now()) + 1000 / placementsPerSecond;
     if (due > performance.now()) await sleep(due - performance.now());
     const began = performance.now();

@@ -15,22 +15,23 @@ export function Tiles<Item>({ items, grid: { columns, pitch, side }, tileOf }: P
   const canvas = useRef<HTMLCanvasElement>(null);
   const drawn = useRef<Pick<Props<Item>, "items" | "tileOf"> & { look: string }>(undefined);
   const theme = useTheme();
-  const width = (columns - 1) * pitch + side;
-  const height = (Math.ceil(items.length / columns) - 1) * pitch + side;
+  const scale = devicePixelRatio;
+  const onPixel = (steps: number) => Math.round(steps * pitch * scale);
+  // In the screen's own pixels: a canvas that has to be stretched is blurred, and slow to scroll.
+  const width = onPixel(columns - 1) + Math.ceil(side * scale);
+  const height = onPixel(Math.ceil(items.length / columns) - 1) + Math.ceil(side * scale);
 
   useLayoutEffect(() => {
     const pen = canvas.current?.getContext("2d");
     if (!pen) return;
-    const scale = devicePixelRatio;
     const look = [theme, columns, pitch, items.length, scale].join();
     const last = drawn.current;
     const before = last?.look === look && last.tileOf === tileOf ? last.items : undefined;
     if (!before) {
-      pen.canvas.width = Math.ceil(width * scale);
-      pen.canvas.height = Math.ceil(height * scale);
+      pen.canvas.width = width;
+      pen.canvas.height = height;
     }
     const palette = readPalette(pen.canvas);
-    const onPixel = (steps: number) => Math.round(steps * pitch * scale);
     for (const [at, item] of items.entries()) {
       if (before?.[at] === item) continue;
       pen.setTransform(
@@ -46,5 +47,5 @@ export function Tiles<Item>({ items, grid: { columns, pitch, side }, tileOf }: P
     drawn.current = { look, items, tileOf };
   });
 
-  return <canvas ref={canvas} style={{ width, height }} />;
+  return <canvas ref={canvas} style={{ width: width / scale, height: height / scale }} />;
 }
