@@ -122,11 +122,13 @@ function Overview({ hosts, domain }: Omit<ViewProps, "resource">) {
   );
 }
 
-function describeConditions({ conditions }: Totals): string {
+function describeConditions({ conditions }: Totals) {
   const byCount = [...conditions].sort(([, a], [, b]) => b - a);
-  return byCount
-    .map(([it, hosts]) => `${count(hosts)} ${conditionNames[it].toLowerCase()}`)
-    .join(" · ");
+  return byCount.map(([it, hosts]) => (
+    <span key={it}>
+      {count(hosts)} {conditionNames[it].toLowerCase()}
+    </span>
+  ));
 }
 
 function NoHosts({ domain }: Readonly<{ domain: SchedulingDomain }>) {

@@ -52,7 +52,11 @@ export function HostMap({ label, hosts, domain, resource, scaleFor }: Props) {
     const length = rowsPerCanvas * grid.columns;
     const starts = Array.from({ length: Math.ceil(hosts.length / length) }, (_, at) => at * length);
     return starts.map((start) => (
-      <div key={start} className="band" style={{ top: Math.round((start / grid.columns) * grid.pitch) }}>
+      <div
+        key={start}
+        className="band"
+        style={{ top: Math.round((start / grid.columns) * grid.pitch) }}
+      >
         <Tiles items={hosts.slice(start, start + length)} grid={grid} tileOf={asTile} />
       </div>
     ));

@@ -20,7 +20,7 @@ export function Zones({ hosts, domain, resource }: ViewProps) {
   );
   const scaleFor = zones.reduce((most, { members }) => Math.max(most, members.length), 0);
   return (
-    <>
+    <div>
       <div className="zones">
         {zones.map(({ name, members, total }) => (
           <Card
@@ -43,6 +43,6 @@ export function Zones({ hosts, domain, resource }: ViewProps) {
         ))}
       </div>
       <Legend />
-    </>
+    </div>
   );
 }
