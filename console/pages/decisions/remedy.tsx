@@ -37,7 +37,8 @@ export function Remedy({ id }: Readonly<{ id: string }>) {
 
   // Such as that the workload has been placed since.
   if (error && hasStatus(error, 409)) return <Card title="Remedy" lead={sentence(error.message)} />;
-  const actions = remedy?.plan ? (
+  const isApplied = remedy?.heldUntil !== undefined || remedy?.outcome === "under-way";
+  const actions = isApplied ? (
     <Confirmed
       key="cancel"
       verb="Cancel remedy"
