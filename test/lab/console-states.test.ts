@@ -79,7 +79,7 @@ test("names that hold HTML stay text, on every page and in every address", async
       spec: {
         clusterID: "remote",
         kubeconfigSecretRef: { name: "remote" },
-        resourceQuota: { hard: { cpu: "500m" } },
+        resourceQuota: { hard: { cpu: "500m", memory: "1Gi", pods: 10 } },
       },
     },
   );
