@@ -78,9 +78,13 @@ function play(ledger, sequence, afterEach = () => {}) {
 }
 
 function surveyed(ledger) {
-  const { supplies, openHosts } = ledger.view().scarcity();
+  const { supplies, openHosts, fullness } = ledger.view().scarcity();
   const running = supplies.filter((it) => it.running !== 0);
-  return { openHosts, running: running.sort((a, b) => a.size.amounts.cpu - b.size.amounts.cpu) };
+  return {
+    openHosts,
+    fullness,
+    running: running.sort((a, b) => a.size.amounts.cpu - b.size.amounts.cpu),
+  };
 }
 
 test("a survey that follows every change, in a ledger and its fork, equals one made at the end", () => {

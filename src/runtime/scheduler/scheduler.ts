@@ -97,6 +97,7 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
   async open(journal: Journal): Promise<void> {
     this.ledger.restore(await journal.holdsOf(this.domain.name));
     this.ledger.advance(this.#parts.now());
+    this.#survey();
     this.#isOpen = true;
   }
 
@@ -236,13 +237,17 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
       this.#expiredClaims++;
       this.emit("expired", claim);
     }
-    // Kept up as time passes, so that no decision and no fork has a whole fleet to catch up on.
-    if (this.domain.learnsSizes) this.ledger.view().scarcity();
+    this.#survey();
     const { writer } = this.#parts;
     const changes = this.ledger.takeChanges();
     if (changes.size === 0 && !writer.failure) return;
     // The writer reports a failure itself, and the next tick tries again.
     await writer.write(this.domain.name, changes).catch(() => {});
+  }
+
+  /** Kept up as time passes, so that no decision and no fork has a whole fleet to catch up on. */
+  #survey(): void {
+    if (this.domain.learnsSizes) this.ledger.view().scarcity();
   }
 
   async #commit(entry?: Parameters<JournalWriter["write"]>[2]): Promise<void> {

@@ -39,7 +39,7 @@ function classOf(charge: Amounts, cells: number): SizeClass {
 export type Demand = SizeClass & { asked: number; running: number };
 
 /** After this many requests, those before count half. */
-const halfLife = 1000;
+const halfLife = 500;
 /** A class that nothing runs in is forgotten once its requests have faded to this. */
 const faintest = 1 / 64;
 /** A class keeps its place among the leading ones unless another beats it by this factor. */

@@ -1,4 +1,4 @@
-import type { Amounts } from "../amounts.ts";
+import { type Amounts, amountOf } from "../amounts.ts";
 import type { Host, HostReport } from "../host.ts";
 import { type Size, SizeMix } from "./size-mix.ts";
 import { type Gaps, Yardstick } from "./yardstick.ts";
@@ -16,6 +16,8 @@ export type Plot = Readonly<{ gaps: Gaps; occupiedSince: number | undefined }>;
 export type Scarcity = Readonly<{
   supplies: readonly Supply[];
   openHosts: number;
+  /** The share of their CPU or of their memory that is used or held, whichever is larger. */
+  fullness: number;
   /** How many have been seen. This is the clock of `occupiedSince`. */
   requests: number;
   plotOf(host: Host): Plot;
@@ -29,13 +31,20 @@ type Listing = Pick<HostReport<unknown>, "workloads" | "seats">;
 type Residents = Listing & Readonly<{ arrivals: readonly Readonly<{ id: string; at: number }>[] }>;
 
 type Entry = Plot &
-  Readonly<{ free: Amounts; cells: Host["cells"]; isOpen: boolean; residents: Residents }>;
+  Readonly<{
+    capacity: Amounts;
+    free: Amounts;
+    cells: Host["cells"];
+    isOpen: boolean;
+    residents: Residents;
+  }>;
 
 type Records = Readonly<{
   reports: ReadonlyMap<string, HostReport<unknown>>;
   hostNamed(name: string): Host | undefined;
 }>;
 
+const noHosts = { count: 0, cpus: 0, freeCpus: 0, bytes: 0, freeBytes: 0 };
 const nobody: Residents = { workloads: new Map(), arrivals: [] };
 
 function isAlike(a: Listing, b: Listing, id: string): boolean {
@@ -49,7 +58,7 @@ export class Survey {
   #yardstick = new Yardstick([]);
   #entries = new Map<string, Entry>();
   #places: number[] = [];
-  #openHosts = 0;
+  #open = noHosts;
   /** Nothing is noted until somebody first asks. */
   #changed: Set<string> | undefined;
 
@@ -59,7 +68,7 @@ export class Survey {
     copy.#yardstick = this.#yardstick;
     copy.#entries = new Map(this.#entries);
     copy.#places = [...this.#places];
-    copy.#openHosts = this.#openHosts;
+    copy.#open = this.#open;
     copy.#changed = this.#changed && new Set(this.#changed);
     return copy;
   }
@@ -76,12 +85,14 @@ export class Survey {
     this.#catchUp(records);
     const yardstick = this.#yardstick;
     const entries = this.#entries;
+    const { count, cpus, freeCpus, bytes, freeBytes } = this.#open;
     return {
       supplies: yardstick.classes.map(({ key, size }, at) => {
         const { asked = 0, running = 0 } = this.#mix.demandFor(key) ?? {};
         return { size, asked, running, places: this.#places[at] ?? 0 };
       }),
-      openHosts: this.#openHosts,
+      openHosts: count,
+      fullness: Math.max(1 - freeCpus / cpus || 0, 1 - freeBytes / bytes || 0),
       requests: this.#mix.requests,
       plotOf(host) {
         const entry = entries.get(host.name);
@@ -107,7 +118,7 @@ export class Survey {
       this.#yardstick = new Yardstick(classes);
       this.#entries = new Map();
       this.#places = classes.map(() => 0);
-      this.#openHosts = 0;
+      this.#open = noHosts;
     }
     for (const [name, residents] of due) this.#measure(name, hostNamed(name), residents);
   }
@@ -138,16 +149,24 @@ export class Survey {
     if (!host) return void this.#entries.delete(name);
     const gaps = this.#yardstick.gapsOf(host);
     const occupiedSince = residents.arrivals[0]?.at;
-    const { free, cells, state, closed } = host;
+    const { capacity, free, cells, state, closed } = host;
     const isOpen = state === "live" && closed === undefined;
-    const entry = { gaps, occupiedSince, free, cells, isOpen, residents };
+    const entry = { gaps, occupiedSince, capacity, free, cells, isOpen, residents };
     this.#entries.set(name, entry);
     this.#tally(entry, 1);
   }
 
-  #tally({ isOpen, gaps }: Entry, sign: 1 | -1): void {
+  #tally({ isOpen, gaps, capacity, free }: Entry, sign: 1 | -1): void {
     if (!isOpen) return;
-    this.#openHosts += sign;
+    const { count, cpus, freeCpus, bytes, freeBytes } = this.#open;
+    const part = (from: Amounts, resource: string) => sign * Math.max(amountOf(from, resource), 0);
+    this.#open = {
+      count: count + sign,
+      cpus: cpus + part(capacity, "cpu"),
+      freeCpus: freeCpus + part(free, "cpu"),
+      bytes: bytes + part(capacity, "memory"),
+      freeBytes: freeBytes + part(free, "memory"),
+    };
     for (let at = 0; at < this.#places.length; at++) {
       this.#places[at] = (this.#places[at] ?? 0) + sign * (gaps[at] ?? 0);
     }

@@ -6,14 +6,14 @@ import { countOf } from "../../../text.ts";
 import { defineWeigher, type Vm, type VmHost } from "../vm.ts";
 
 // Tuned on public traces, and the same for every fleet. They lie on a plateau: see docs/performance.md.
-const demandPower = 2 / 3;
-const scarcityPower = 1.05;
+const demandPower = 0.62;
+const scarcityPower = 1.03;
 const requestsPerRunningVm = 5;
 /** Keeps the very last places of a size from outweighing everything else. */
 const sparePlaces = 5;
-const slackCost = 0.3;
+const roomySlackCost = 0.35;
 const skewCost = 0.45;
-const youthCost = 0.25;
+const youthCost = 0.2;
 /** A host is half settled once its oldest VM has seen this many requests for each host. */
 const settlingRequests = 6;
 
@@ -34,6 +34,8 @@ export const leastStranding = defineWeigher({
     const perByte = 1 / (sizes.mostBytes || 1);
     const vmSkew =
       amountOf(vm.resources, "cpu") * perCpu - amountOf(vm.resources, "memory") * perByte;
+    // In a full fleet no host stays empty anyway, and a tight fit only leaves useless gaps.
+    const slackCost = roomySlackCost * (1 - scarcity.fullness ** 3);
     const settling = settlingRequests * Math.max(scarcity.openHosts, 1);
     return (host) => {
       const { gaps, occupiedSince = requests } = plotOf(host);
