@@ -19,7 +19,9 @@ import {
 /** A hold or a piece of work that is still open, and should not be for ever. */
 export function looseEnd({ cloud, journal, store }: World): string | undefined {
   const requests = [...store.all("NodeMaintenance").values()];
-  const holders = requests.filter((it) => reasonOf(it) !== "Pending");
+  // After a failed drain, a request keeps its host while it waits for another turn.
+  const hasFailed = ({ metadata }) => metadata.annotations?.["berth/failed-drains"];
+  const holders = requests.filter((it) => reasonOf(it) !== "Pending" || hasFailed(it));
   const isHeld = (host: string) => holders.some((it) => it.spec.nodeName === host);
   for (const [key, { kind, host, workloadId, expiresAt }] of journal.holds) {
     // That of a VM which is gone runs out by itself.
