@@ -40,12 +40,23 @@ export function takeOverGlobals({ clock, seed, workMs, send }: Parts): () => voi
     return controller.signal;
   }
 
+  /** Node keeps the real one alive while it has a listener, and the whole run with it. */
+  function any(signals: AbortSignal[]) {
+    const controller = new AbortController();
+    for (const signal of signals) {
+      if (signal.aborted) controller.abort(signal.reason);
+      signal.addEventListener("abort", () => controller.abort(signal.reason));
+    }
+    return controller.signal;
+  }
+
   const replacements = [
     [globalThis, "setTimeout", (work, ms = 0) => clock.after(Math.max(ms, 1), work)],
     [globalThis, "clearTimeout", (timer) => clock.cancel(timer)],
     [timers, "setTimeout", sleep],
     [timers, "setImmediate", () => clock.sleep(workMs)],
     [AbortSignal, "timeout", timeout],
+    [AbortSignal, "any", any],
     [Date, "now", () => epoch + Math.floor(clock.now)],
     [performance, "now", () => (clock.now += workMs)],
     [Math, "random", random],
