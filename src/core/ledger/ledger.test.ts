@@ -134,6 +134,7 @@ test.each(["as it runs", "after a restart"])(
     cloud.apply(running("a", { vm: 8 }));
     cloud.nova(ask("b", 8, as("live_migrate")));
     cloud.apply(running("b", { vm: 8 }));
+    cloud.wait(claimMs);
     const journalled = cloud.ledger.holds;
     cloud.apply(running("b"));
     if (when === "after a restart") cloud.ledger.restore(journalled);

@@ -4,8 +4,8 @@ import type { HostReport } from "./host.ts";
 
 // What a claim takes over from the one before it, and what it leaves once its workload runs.
 
-export const isLasting = ({ groupId, account, slots }: Tenancy) =>
-  (groupId ?? account ?? slots[0]) !== undefined;
+export const isLasting = ({ groupId, account, slots, former }: Tenancy) =>
+  (groupId ?? account ?? slots[0] ?? former) !== undefined;
 
 /** Any host will do, since the caller may fall back on its next choice. */
 export function fulfils(claim: Claim, report: HostReport<unknown> | undefined): boolean {
