@@ -14,6 +14,11 @@ test.each([
   ["a server in a cell that is down", { server: { status: "UNKNOWN" } }, "keep"],
   ["a server that its agent has yet to report", { server: server("ACTIVE") }, "keep"],
   ["a server long at rest", { server: server("ACTIVE"), now: claimedAt + 31_000 }, "release"],
+  [
+    "a server long at rest on a host whose report is late",
+    { server: server("ACTIVE"), isUnreported: true, now: claimedAt + 31_000 },
+    "extend",
+  ],
 ])("%s", (_, evidence, kind) => {
   expect(fateOf({ isMove: false, claimedAt, now: claimedAt + 1000, ...evidence }).kind).toBe(kind);
 });

@@ -7,6 +7,8 @@ export type Evidence = Readonly<{
   /** The server's newest, if the claim is for a move. */
   migration: NovaMigration | undefined;
   isMove: boolean;
+  /** Nova has the server on the claimed host, and the ledger has yet to see it there. */
+  isUnreported: boolean;
   claimedAt: number;
   now: number;
 }>;
@@ -16,14 +18,15 @@ export type Fate =
 
 /** Nova's times, and the header that its clock is known from, have whole seconds. */
 const blurMs = 3000;
-/** A host's agent gets this long to report a server that has come to rest. */
+/** A host's agent gets this long to report a server that has come to rest, at its full size. */
 const reportMs = 30_000;
 /** A build or a migration that is older is stuck, not running. */
 const longestMs = 86_400_000;
 
 const failedStates = ["error", "failed", "cancelled", "reverted"];
 
-export function fateOf({ server, migration, isMove, claimedAt, now }: Evidence): Fate {
+export function fateOf(evidence: Evidence): Fate {
+  const { server, migration, isMove, isUnreported, claimedAt, now } = evidence;
   const release = (why: string) => ({ kind: "release", why }) as const;
   if (!server || /DELETED$/.test(server.status)) return release("the server is deleted");
   if (server.updatedAt === undefined) return { kind: "keep" };
@@ -40,6 +43,7 @@ export function fateOf({ server, migration, isMove, claimedAt, now }: Evidence):
   if (server.status === "ERROR" && (!isMove || isRecent(server.updatedAt))) {
     return release("the server is in ERROR");
   }
+  if (isUnreported) return running;
   const isAtRest = now - Math.max(server.updatedAt, claimedAt) > reportMs;
   return isAtRest ? release("Nova has finished with the server") : { kind: "keep" };
 }

@@ -7,7 +7,7 @@ import { fateOf } from "./claim-fate.ts";
 
 type Parts = Readonly<{
   nova: Nova;
-  ledger: Pick<Ledger<unknown>, "claims" | "claim" | "release">;
+  ledger: Pick<Ledger<unknown>, "claims" | "claim" | "release" | "reportOf">;
   /** How far ahead a claim's end is put while its build or migration runs. */
   extensionMs: number;
   /** Most claims end by themselves within this time. */
@@ -40,7 +40,7 @@ export class ClaimWatch {
 
   async #review(claim: Claim, signal: AbortSignal): Promise<void> {
     const { nova, ledger, extensionMs, log } = this.#parts;
-    const { workloadId, intent, madeAt = 0 } = claim;
+    const { workloadId, host, intent, madeAt = 0 } = claim;
     const isOpen = () => !signal.aborted && ledger.claims.get(workloadId) === claim;
     if (!isOpen()) return;
     this.#askedAt.set(claim, Date.now());
@@ -50,10 +50,12 @@ export class ClaimWatch {
       server && isMove ? await nova.migrations({ instance_uuid: workloadId }, signal) : [];
     if (!isOpen()) return;
     const now = nova.api.now();
-    const fate = fateOf({ server, migration, isMove, now, claimedAt: now - (Date.now() - madeAt) });
+    const isUnreported = server?.host === host && !ledger.reportOf(host)?.workloads.has(workloadId);
+    const claimedAt = now - (Date.now() - madeAt);
+    const fate = fateOf({ server, migration, isMove, isUnreported, now, claimedAt });
     if (fate.kind === "release") {
       ledger.release(workloadId);
-      log.info({ workload: workloadId, host: claim.host, why: fate.why }, "released a claim");
+      log.info({ workload: workloadId, host, why: fate.why }, "released a claim");
     } else if (fate.kind === "extend" && claim.expiresAt - Date.now() < extensionMs / 2) {
       ledger.claim({ ...claim, expiresAt: Date.now() + extensionMs });
     }

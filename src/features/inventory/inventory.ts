@@ -19,7 +19,7 @@ type Parts = Pick<SyncPorts, "store" | "caughtUpWith"> &
   Readonly<{
     /** Without one, what an earlier run left behind is stale. */
     cloud: Cloud | undefined;
-    ledger: Pick<Ledger<unknown>, "setSilent" | "claims" | "claim" | "release">;
+    ledger: Pick<Ledger<unknown>, "setSilent" | "claims" | "claim" | "release" | "reportOf">;
     pace: Pace;
     staleMs: number;
     claimMs: number;
