@@ -43,6 +43,7 @@ export function place<T extends Terms>(
 
   const target = shadow ? shadow.choice : answer.first?.name;
   if (earlier !== undefined && stands(earlier, target, request)) {
+    renew(workload, world);
     return { ...answer, claim: { state: "kept", host: earlier } };
   }
   const promised = promise(workload, target, answer, world);
@@ -76,6 +77,13 @@ function stands<T extends Terms>(earlier: string, target: string | undefined, re
   // A batch ends with a call for alternates, in which the last host may be full and not offered.
   if (offer && workload.batchSize > 1) return true;
   return target === undefined ? offer?.names.includes(earlier) : target === earlier;
+}
+
+/** The caller of a repeat starts only now, however little time its first claim has left. */
+function renew<T extends Terms>({ id }: Workload, { ledger, now, claimMs }: LiveWorld<T>): void {
+  const claim = ledger.claims.get(id);
+  const expiresAt = now + claimMs;
+  if (claim && claim.expiresAt < expiresAt) ledger.claim({ ...claim, expiresAt });
 }
 
 /** Makes the ledger agree with where the workload is going: to the target, or nowhere. */

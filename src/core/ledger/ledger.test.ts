@@ -46,6 +46,15 @@ test.each([
 test.each([
   { name: "holds to the last millisecond", end: (it) => it.wait(claimMs - 1), free: 24 },
   { name: "ends when its time is up", end: (it) => it.wait(claimMs), free: 32 },
+  {
+    name: "has its whole time again after a repeat",
+    end(it) {
+      it.wait(claimMs - 1);
+      it.nova(ask("a", 8, { requestId: it.ledger.claims.get("vm").requestId }));
+      it.wait(claimMs - 1);
+    },
+    free: 24,
+  },
   { name: "ends on release", end: (it) => it.ledger.release("vm"), free: 32 },
   { name: "outlasts the release of another", end: (it) => it.ledger.release("x"), free: 24 },
   {
