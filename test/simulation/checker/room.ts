@@ -32,7 +32,10 @@ export function checkHosts(world: World, counts: (hold) => boolean): void {
 /** A new VM must not take what is owed to others under the `known` zone holds. */
 export function checkZoneClaim(world: World, claim, known: Set<string>, counts): void {
   const server = world.cloud.servers.get(claim.workloadId);
-  const holds = reservationsIn(world).filter((it) => known.has(it.name) && it.zone === server.zone);
+  // Berth may honour a project's own hold before it has said so.
+  const holds = reservationsIn(world)
+    .filter((it) => !it.isSlot && it.zone === server.zone)
+    .filter((it) => known.has(it.name) || it.project === server.project);
   if (holds.length === 0 || !isThere(server) || claim.slots.length > 0) return;
   const hosts = promisesIn(world, counts).filter((it) => it.zone === server.zone);
   function owedInZone() {
