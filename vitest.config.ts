@@ -19,7 +19,7 @@ export default defineConfig({
         extends: true,
         test: {
           name: "default",
-          include: ["test/{e2e,property,simulation,simulation,compat,docs}/*.test.ts"],
+          include: ["test/{e2e,property,simulation,compat,docs}/*.test.ts"],
           // Vitest would leave one core idle, which on a small machine is half of them.
           maxWorkers: "100%",
         },
