@@ -26,8 +26,16 @@ export class Checker {
 
   constructor(world: World) {
     this.#world = world;
-    world.store.listeners.add((change) => this.#onWrite(change));
-    world.journal.listeners.add((batch) => this.#onCommit(batch));
+    // Thrown at the writer, a fault of the checker would pass for one more failed call.
+    const guarded = (judge) => (event) => {
+      try {
+        judge(event);
+      } catch (error) {
+        world.fail("checker error", error.stack);
+      }
+    };
+    world.store.listeners.add(guarded((change) => this.#onWrite(change)));
+    world.journal.listeners.add(guarded((batch) => this.#onCommit(batch)));
   }
 
   /** Call it after every step of the clock. */
