@@ -16,8 +16,9 @@ export function enterSetback(
   now: number,
 ): void {
   const { workloadId, host, startedAt, progress: { failedOn = [], stuckSince = now } = {} } = move;
-  // Nova's scheduler asked Berth about this attempt, and left a claim.
-  if (startedAt !== undefined && ledger.claims.get(workloadId)?.host === host) {
+  // Nova's scheduler asked Berth about this attempt, and left a claim. An evacuation's is not that.
+  const claim = ledger.claims.get(workloadId);
+  if (startedAt !== undefined && claim?.host === host && claim.intent !== "evacuate") {
     ledger.release(workloadId);
   }
   const tally = isFree ? { stuckSince } : { failedOn: [...failedOn, host], stuckSince: undefined };
