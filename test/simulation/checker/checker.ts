@@ -93,11 +93,11 @@ export class Checker {
     const world = this.#world;
     this.#isDue = true;
     if (entries.length > 0) this.#wrote("decisions");
-    for (const { decision } of entries) {
-      if (decision.intent !== "evacuate") continue;
+    // A claim whose first commit failed comes without its decision.
+    const evacuations = [...entries.map((it) => it.decision), ...holds.map((it) => it.hold)];
+    for (const { host } of evacuations.filter((it) => it?.intent === "evacuate")) {
       for (const hold of world.journal.holds.values()) {
-        if (hold.subject === "workload" && hold.host === decision.host)
-          this.#overridden.add(placeOf(hold));
+        if (hold.subject === "workload" && hold.host === host) this.#overridden.add(placeOf(hold));
       }
     }
     for (const { key, hold, before } of holds) {
