@@ -5,7 +5,7 @@ import type { Scarcity, Supply } from "../../../ledger/scarcity/survey.ts";
 import { countOf } from "../../../text.ts";
 import { defineWeigher, type Vm, type VmHost } from "../vm.ts";
 
-// Tuned on public traces, and the same for every fleet. They lie on a plateau: see docs/performance.md.
+// Tuned on public traces, and the same for every fleet. See docs/performance.md.
 const demandPower = 0.62;
 const scarcityPower = 1.03;
 const requestsPerRunningVm = 5;
