@@ -8,11 +8,11 @@ import type { Workload } from "../ledger/workload.ts";
 import { type Answer, decide } from "./decide.ts";
 import type { ClaimReport, ShadowRecord } from "./decision.ts";
 import type { World } from "./hearing.ts";
+import { inherit } from "./inheritance.ts";
 import type { Pipeline } from "./pipeline.ts";
 import type { Request } from "./request.ts";
 import { compare } from "./shadow.ts";
 import type { HostOf, Terms } from "./step.ts";
-import { inherit } from "./succession.ts";
 
 export type LiveWorld<T extends Terms> = World<T> &
   Readonly<{
