@@ -9,7 +9,7 @@ export const eventKind: KindName = {
   namespaced: true,
 };
 
-type Subject = Readonly<{
+export type EventSubject = Readonly<{
   apiVersion: string;
   kind: string;
   metadata: Readonly<{ name: string; namespace?: string | undefined; uid?: string | undefined }>;
@@ -31,7 +31,7 @@ function clipped(note: string): string {
 }
 
 /** The `serial` tells it from the subject's other Events. */
-export function eventAbout(subject: Subject, what: Occurrence, now: number, serial: string) {
+export function eventAbout(subject: EventSubject, what: Occurrence, now: number, serial: string) {
   const { apiVersion, kind, metadata } = subject;
   const { name, namespace, uid } = metadata;
   const stem = name.slice(0, 200).replace(/[.-]+$/, "");

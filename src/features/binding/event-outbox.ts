@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
 import { keyOf, type Store } from "../../adapters/store/store.ts";
 import { messageOf } from "../../core/problems.ts";
-import { eventAbout, eventKind, type Occurrence } from "../../core/resources/event.ts";
+import { eventKind, type Occurrence } from "../../core/resources/event.ts";
 import type { Resource } from "../../core/resources/kind.ts";
+import { newEvent } from "../../runtime/events.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Subject } from "./trade.ts";
 
@@ -39,8 +39,7 @@ export class EventOutbox {
 
   #announce(subject: Subject, what: Omit<Occurrence, "reportingController">): void {
     if (this.#waiting.size >= maxWaiting) return;
-    const occurrence = { ...what, reportingController: "berth" };
-    this.#waiting.add(eventAbout(subject, occurrence, Date.now(), randomUUID().slice(0, 8)));
+    this.#waiting.add(newEvent(subject, { ...what, reportingController: "berth" }));
     this.#send();
   }
 

@@ -1,8 +1,6 @@
-import { randomUUID } from "node:crypto";
 import { keyOf, type Store } from "../../adapters/store/store.ts";
-import { messageOf } from "../../core/problems.ts";
-import { eventAbout, eventKind } from "../../core/resources/event.ts";
 import type { NodeMaintenance } from "../../core/resources/node-maintenance.ts";
+import { writeEvent } from "../../runtime/events.ts";
 import type { Log } from "../../runtime/log.ts";
 import type { Metrics } from "../../runtime/metrics.ts";
 import { noted, phaseOf, phases } from "./request.ts";
@@ -60,8 +58,6 @@ export function maintenanceTelemetry({ metrics, log, cluster, requests }: Parts)
       note: hasFailed ? `${phase}: ${message}` : phase,
       reportingController: "berth-maintenance",
     } as const;
-    cluster
-      ?.create(eventKind, eventAbout(request, what, Date.now(), randomUUID().slice(0, 8)))
-      .catch((error) => log.warn({ ...about, cause: messageOf(error) }, "cannot write an Event"));
+    if (cluster) void writeEvent(cluster, request, what, log);
   };
 }

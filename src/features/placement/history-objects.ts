@@ -1,11 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { pagesOf, refOf, type Store } from "../../adapters/store/store.ts";
 import type { Decision } from "../../core/engine/decision.ts";
 import { messageOf } from "../../core/problems.ts";
-import { eventAbout, eventKind } from "../../core/resources/event.ts";
 import { type HistoryEntry, historyKind } from "../../core/resources/history.ts";
-import type { Resource } from "../../core/resources/kind.ts";
+import { writeEvent } from "../../runtime/events.ts";
 import type { Log } from "../../runtime/log.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import type { AnyScheduler, Aside } from "../../runtime/scheduler/scheduler.ts";
@@ -83,20 +81,17 @@ async function write(parts: HistoryParts, name: string, decisions: readonly Deci
     }));
   const status = recorded(historyKind.schema.safeParse(object).data?.status, decisions, Date.now());
   await store.replace(historyKind, { ...object, status }, "status");
-  if (!withEvents || !status.current) return;
-  // Trying again would put the same decisions into the History twice.
-  await store.create(eventKind, eventFor(object, domain, status.current)).catch((error) => {
-    log.warn({ name, cause: messageOf(error) }, "cannot write an Event");
-  });
+  if (withEvents && status.current) {
+    await writeEvent(store, object, occurrenceOf(domain, status.current), log);
+  }
 }
 
-function eventFor(history: Resource, domain: string, entry: HistoryEntry) {
+function occurrenceOf(domain: string, entry: HistoryEntry) {
   const outcome = entry.successful
     ? ({ type: "Normal", reason: "SchedulingSucceeded", action: "Scheduled" } as const)
     : ({ type: "Warning", reason: "SchedulingFailed", action: "FailedScheduling" } as const);
   const note = entry.explanation?.split("\n\n")[0];
-  const what = { ...outcome, note, reportingController: `berth-${domain}-scheduler` };
-  return eventAbout(history, what, Date.now(), randomUUID().slice(0, 8));
+  return { ...outcome, note, reportingController: `berth-${domain}-scheduler` };
 }
 
 /** Deletes Berth's own old Histories of workloads that no host has. */

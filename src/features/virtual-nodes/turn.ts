@@ -1,11 +1,9 @@
-import { randomUUID } from "node:crypto";
 import type { PodDrain } from "../../adapters/kubernetes/pod-drain.ts";
 import type { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { keyOf, refOf } from "../../adapters/store/store.ts";
 import { describeBlockers } from "../../core/planner/plan.ts";
-import { messageOf, parse } from "../../core/problems.ts";
-import { eventAbout, eventKind } from "../../core/resources/event.ts";
+import { parse } from "../../core/problems.ts";
 import { nodeKind } from "../../core/resources/node.ts";
 import {
   remoteObjectsFinalizer,
@@ -19,6 +17,7 @@ import {
 } from "../../core/resources/virtual-node.ts";
 import type { VkOptions } from "../../core/resources/vk-options-template.ts";
 import { tally } from "../../core/text.ts";
+import { writeEvent } from "../../runtime/events.ts";
 import type { Log } from "../../runtime/log.ts";
 import { applyManifests, clashOf } from "./apply-manifests.ts";
 import { deploymentKind, roleKind } from "./kubelet-objects.ts";
@@ -204,18 +203,9 @@ export class Turn {
 
   #tell(type: "Normal" | "Warning", reason: string, note: string): void {
     const { cluster, log } = this.#parts;
-    const about = { virtualNode: keyOf(this.#virtualNode.metadata), reason };
-    log.info(about, note);
-    const what = {
-      type,
-      reason,
-      note,
-      action: "Reconcile",
-      reportingController: "berth-virtual-nodes",
-    };
-    cluster
-      .create(eventKind, eventAbout(this.#virtualNode, what, Date.now(), randomUUID().slice(0, 8)))
-      .catch((error) => log.warn({ ...about, cause: messageOf(error) }, "cannot write an Event"));
+    log.info({ virtualNode: keyOf(this.#virtualNode.metadata), reason }, note);
+    const source = { action: "Reconcile", reportingController: "berth-virtual-nodes" };
+    void writeEvent(cluster, this.#virtualNode, { type, reason, note, ...source }, log);
   }
 }
 

@@ -1,10 +1,9 @@
-import { randomUUID } from "node:crypto";
 import { refAt, refOf } from "../../../adapters/store/store.ts";
 import { type JsonObject, replacementPatch, sameJson } from "../../../core/json.ts";
 import { messageOf, parse } from "../../../core/problems.ts";
-import { eventAbout, eventKind } from "../../../core/resources/event.ts";
 import type { Resource } from "../../../core/resources/kind.ts";
 import { shadowPodLabel } from "../../../core/resources/offloading-names.ts";
+import { writeEvent } from "../../../runtime/events.ts";
 import { type Feed, Mirror } from "../../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../../runtime/reconcile-loop.ts";
 import { backoffMs } from "../../../runtime/timing.ts";
@@ -178,14 +177,10 @@ export class PodKeeper {
     await this.#echo(this.locals, written);
   }
 
-  async #warn(pod: WholePod, reason: string, note: string): Promise<void> {
+  #warn(pod: WholePod, reason: string, note: string): Promise<void> {
     const { local, log } = this.#context;
     const what = { reason, note, action: "Offloading", reportingController: "berth" };
-    const serial = randomUUID().slice(0, 8);
-    const event = eventAbout(pod, { type: "Warning", ...what }, Date.now(), serial);
-    await local.create(eventKind, event).catch((error: unknown) => {
-      log.warn({ cause: messageOf(error) }, "cannot write an Event");
-    });
+    return writeEvent(local, pod, { type: "Warning", ...what }, log);
   }
 
   async #echo(feed: Feed, written: Resource): Promise<void> {
