@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { Turns } from "../../core/turns.ts";
 import { Deadline } from "../kubernetes/deadline.ts";
 import type { Cloud } from "./cloud.ts";
 import { endpointOf, loginMessage, type Session, sessionIn } from "./keystone.ts";
 import { type Call, Service, type ServiceOptions } from "./service.ts";
 import { type Message, OpenStackError, type Reply, refusalOf, Transport } from "./transport.ts";
-import { Turns } from "./turns.ts";
 
 export type ClientOptions = Readonly<{
   /** Calls under way at once, over all services. */

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { OpenStackTable } from "../../core/resources/datasource.ts";
+import { mapFew } from "../../core/turns.ts";
 import type { OpenStack } from "./client.ts";
 import { Nova } from "./nova.ts";
 import { Placement } from "./placement.ts";
@@ -17,7 +18,6 @@ import {
 } from "./rows.ts";
 import type { Listing, Query, Service } from "./service.ts";
 import { OpenStackError } from "./transport.ts";
-import { mapFew } from "./turns.ts";
 
 export type Reading = Readonly<{ cloud: OpenStack; deletedWithinMs: number; signal: AbortSignal }>;
 

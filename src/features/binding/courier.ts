@@ -1,8 +1,8 @@
-import { Turns } from "../../adapters/openstack/turns.ts";
 import { ApiError } from "../../adapters/store/api-error.ts";
 import { refOf, type Store } from "../../adapters/store/store.ts";
 import { parse } from "../../core/problems.ts";
 import type { Kind } from "../../core/resources/kind.ts";
+import { Turns } from "../../core/turns.ts";
 import { backoffMs, pause } from "../../runtime/timing.ts";
 import type { Subject } from "./trade.ts";
 

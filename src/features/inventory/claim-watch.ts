@@ -1,7 +1,7 @@
 import type { Nova } from "../../adapters/openstack/nova.ts";
-import { mapFew } from "../../adapters/openstack/turns.ts";
 import type { Claim } from "../../core/ledger/holds.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
+import { mapFew } from "../../core/turns.ts";
 import type { Log } from "../../runtime/log.ts";
 import { fateOf } from "./claim-fate.ts";
 

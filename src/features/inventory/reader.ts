@@ -1,11 +1,11 @@
 import type { Nova, NovaHypervisor } from "../../adapters/openstack/nova.ts";
 import type { Placement, Provider } from "../../adapters/openstack/placement.ts";
-import { mapFew } from "../../adapters/openstack/turns.ts";
 import { sameJson } from "../../core/json.ts";
 import type { Amounts } from "../../core/ledger/amounts.ts";
 import { messageOf } from "../../core/problems.ts";
 import { timestampOf } from "../../core/resources/fields.ts";
 import { shared } from "../../core/shared.ts";
+import { mapFew } from "../../core/turns.ts";
 import type { CloudPicture, Offering } from "./picture.ts";
 
 export type CloudPorts = Readonly<{ nova: Nova; placement: Placement }>;

@@ -1,8 +1,8 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { mapFew } from "../../adapters/openstack/turns.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import { messageOf } from "../../core/problems.ts";
 import type { Resource } from "../../core/resources/kind.ts";
+import { mapFew } from "../../core/turns.ts";
 import { viewOf } from "./host-view.ts";
 import { resolveNames } from "./names.ts";
 import { CloudPicture } from "./picture.ts";

@@ -1,5 +1,4 @@
 import type { Cloud } from "../../adapters/openstack/cloud.ts";
-import { Turns } from "../../adapters/openstack/turns.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import { sameJson, withoutNulls } from "../../core/json.ts";
 import {
@@ -9,6 +8,7 @@ import {
   type SyncPlan,
 } from "../../core/resources/datasource.ts";
 import { withConditions } from "../../core/resources/fields.ts";
+import { Turns } from "../../core/turns.ts";
 import type { Log } from "../../runtime/log.ts";
 import { Mirror } from "../../runtime/mirror.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";

@@ -1,7 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import { Incomplete, readTable } from "../../adapters/openstack/tables.ts";
 import { OpenStackError } from "../../adapters/openstack/transport.ts";
-import type { Turns } from "../../adapters/openstack/turns.ts";
 import { queryRange } from "../../adapters/prometheus/client.ts";
 import { type Ask, History } from "../../adapters/prometheus/history.ts";
 import { messageOf } from "../../core/problems.ts";
@@ -12,6 +11,7 @@ import type {
   SecretRef,
 } from "../../core/resources/datasource.ts";
 import { countOf } from "../../core/text.ts";
+import type { Turns } from "../../core/turns.ts";
 import { each } from "../../core/work.ts";
 import type { RowSet } from "../../runtime/row-store.ts";
 import { paced } from "../../runtime/timing.ts";

@@ -3,8 +3,8 @@ import { Limes, type Project } from "../../adapters/openstack/limes.ts";
 import { Nova } from "../../adapters/openstack/nova.ts";
 import { readTable } from "../../adapters/openstack/tables.ts";
 import { OpenStackError } from "../../adapters/openstack/transport.ts";
-import { mapFew } from "../../adapters/openstack/turns.ts";
 import { messageOf } from "../../core/problems.ts";
+import { mapFew } from "../../core/turns.ts";
 import { type Commitment, readCommitment, type Skipped } from "./commitments.ts";
 import { type Flavors, flavorsOf } from "./flavors.ts";
 

@@ -1,5 +1,4 @@
 import { setImmediate as yieldToOthers } from "node:timers/promises";
-import { Turns } from "../../adapters/openstack/turns.ts";
 import type { Seat } from "../../core/domains/vms/slots.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { nothing } from "../../core/ledger/amounts.ts";
@@ -7,6 +6,7 @@ import type { Move } from "../../core/ledger/holds.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
 import { findCondition } from "../../core/resources/fields.ts";
 import { isObserved, isSettled, type Reservation } from "../../core/resources/reservation.ts";
+import { Turns } from "../../core/turns.ts";
 import type { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import type { ReservationBook } from "../../runtime/scheduler/reservation-book.ts";
 import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";

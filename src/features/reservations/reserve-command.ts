@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
-import { mapFew } from "../../adapters/openstack/turns.ts";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { refOf, type Store } from "../../adapters/store/store.ts";
 import { parseDuration } from "../../core/duration.ts";
@@ -11,6 +10,7 @@ import { findCondition, timestampOf } from "../../core/resources/fields.ts";
 import { type Resource, resource } from "../../core/resources/kind.ts";
 import { reservationKind } from "../../core/resources/reservation.ts";
 import { countOf } from "../../core/text.ts";
+import { mapFew } from "../../core/turns.ts";
 import {
   exitCodes,
   type Pair,

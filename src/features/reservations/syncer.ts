@@ -1,13 +1,13 @@
 import { OpenStack } from "../../adapters/openstack/client.ts";
 import type { Cloud } from "../../adapters/openstack/cloud.ts";
 import type { Project } from "../../adapters/openstack/limes.ts";
-import { mapFew } from "../../adapters/openstack/turns.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import { projectKey } from "../../core/domains/vms/slots.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
 import { MultiMap } from "../../core/multimap.ts";
 import { messageOf } from "../../core/problems.ts";
 import { type Reservation, termOf } from "../../core/resources/reservation.ts";
+import { mapFew } from "../../core/turns.ts";
 import type { Log } from "../../runtime/log.ts";
 import { ReconcileLoop } from "../../runtime/reconcile-loop.ts";
 import type { ReservationBook } from "../../runtime/scheduler/reservation-book.ts";

@@ -1,5 +1,4 @@
 import type { Journal } from "../../adapters/journal/journal.ts";
-import { mapFew } from "../../adapters/openstack/turns.ts";
 import type { Store } from "../../adapters/store/store.ts";
 import { type Appraisal, allOf } from "../../core/domains/vms/moving/appraisal.ts";
 import { leaving } from "../../core/domains/vms/moving/leaving.ts";
@@ -22,6 +21,7 @@ import {
   hypervisorKind,
   serviceCondition,
 } from "../../core/resources/hypervisor.ts";
+import { mapFew } from "../../core/turns.ts";
 import type { ReservationBook } from "../scheduler/reservation-book.ts";
 import type { Scheduler } from "../scheduler/scheduler.ts";
 import { breather } from "../timing.ts";
