@@ -36,13 +36,13 @@ test.each([
   ["loopback without a token", {}, 401],
   [
     "a token under any name",
-    { headers: { authorization: "bearer s3cret", host: "b.example" } },
+    { headers: { authorization: "bearer s3cret-of-length", host: "b.example" } },
     "reader",
   ],
-  ["another scheme", { headers: { authorization: "Basic s3cret" } }, 401],
+  ["another scheme", { headers: { authorization: "Basic s3cret-of-length" } }, 401],
   [
     "a role that the route lacks",
-    { headers: { authorization: "Bearer s3cret" }, route: { ...nova, allows: [] } },
+    { headers: { authorization: "Bearer s3cret-of-length" }, route: { ...nova, allows: [] } },
     403,
   ],
   ["an allowed network", { from: "192.0.2.9" }, "scheduler"],
@@ -57,6 +57,6 @@ test.each([
   ],
 ])("with tokens: %s", (_, request, want) => {
   const tokens = new Tokens();
-  tokens.read("s3cret reader", "tokens");
+  tokens.read("s3cret-of-length reader", "tokens");
   expect(outcome(tokens, request)).toBe(want);
 });

@@ -4,6 +4,9 @@ import { type Caller, roles } from "../runtime/http/route.ts";
 
 const digestOf = (token: string) => createHash("sha256").update(token).digest("base64");
 
+/** Nothing limits how fast a caller may guess, so the length has to. */
+const minTokenLength = 16;
+
 export const bearerIn = (header = "") => /^Bearer +(\S+)$/i.exec(header)?.[1];
 
 /** Bearer tokens, looked up by digest so that the time taken tells nothing about them. */
@@ -41,6 +44,10 @@ export class Tokens {
       // Either would quietly make an operator's token: "$UNSET reader", and "token,reader".
       if (roles.some((it) => token.split(/[,;:=]/).includes(it))) {
         throw fault("write the token first, then a space, then its role");
+      }
+      if (token.length < minTokenLength) {
+        const advice = "make one with: openssl rand -hex 32";
+        throw fault(`a token must have at least ${minTokenLength} characters; ${advice}`);
       }
       if (this.callerWith(token)) throw fault("this token is there twice");
       this.#callers.set(digestOf(token), { role, host });

@@ -13,9 +13,10 @@ const resources = { cpu: 1, memory: "1Gi" };
 
 describe("with tokens", () => {
   let server;
-  const as = (role) => clientOf(server.url, role ? { authorization: `Bearer ${role}-7f3a` } : {});
+  const as = (role) =>
+    clientOf(server.url, role ? { authorization: `Bearer ${role}-7f3a9c41d2e8b605` } : {});
   const tokens =
-    "# ours\noperator-7f3a\nreader-7f3a reader\nscheduler-7f3a scheduler\nagent-7f3a agent a\n";
+    "# ours\noperator-7f3a9c41d2e8b605\nreader-7f3a9c41d2e8b605 reader\nscheduler-7f3a9c41d2e8b605 scheduler\nagent-7f3a9c41d2e8b605 agent a\n";
   beforeAll(async () => {
     server = await startBerth({
       args: ["--token-file", fileWith("file", tokens), "--scheduler-allow", "127.0.0.1/32"],
@@ -56,8 +57,8 @@ describe("with tokens", () => {
   test("commands take a token from a file or a variable, and none is logged", async () => {
     const results = await Promise.all([
       server.cli(["status"]),
-      server.cli(["status"], { env: { BERTH_TOKEN: "wrong-7f3a" } }),
-      server.cli(["status"], { env: { BERTH_TOKEN: "reader-7f3a" } }),
+      server.cli(["status"], { env: { BERTH_TOKEN: "wrong-7f3a9c41d2e8b605" } }),
+      server.cli(["status"], { env: { BERTH_TOKEN: "reader-7f3a9c41d2e8b605" } }),
       server.cli([
         "status",
         "--token-file",
@@ -72,7 +73,7 @@ describe("with tokens", () => {
       { code: 0 },
       { code: 1, stderr: expect.stringContaining("holds no token") },
     ]);
-    expect(server.lines.join()).not.toContain("-7f3a");
+    expect(server.lines.join()).not.toContain("-7f3a9c41d2e8b605");
   });
 });
 

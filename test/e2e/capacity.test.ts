@@ -92,11 +92,12 @@ test.each([
 });
 
 test("claims, reservations, quota and a plugin's filter count, and a reader may ask", async () => {
-  const tokens = fileWith("tokens", "boss-token\nreader-token reader\n");
+  const tokens = fileWith("tokens", "boss-token-7f3a9c41\nreader-token-7f3a9c41 reader\n");
   const args = ["--token-file", tokens, "--plugin", "examples/plugins/site-rules.mjs"];
   const server = await startBerth({ args });
   const post = async (token, path, body) =>
-    (await server.call("POST", path, body, { authorization: `Bearer ${token}-token` })).body;
+    (await server.call("POST", path, body, { authorization: `Bearer ${token}-token-7f3a9c41` }))
+      .body;
   const quota = {
     ...{ apiVersion: "cortex.cloud/v1alpha1", kind: "ProjectQuota" },
     metadata: { name: "quota-shop-az-a" },

@@ -8,8 +8,10 @@ let stranger;
 let operator;
 afterAll(cleanUp);
 beforeAll(async () => {
-  stranger = await startBerth({ args: ["--token-file", fileWith("tokens", "op-7f3a\n")] });
-  operator = clientOf(stranger.url, { authorization: "Bearer op-7f3a" });
+  stranger = await startBerth({
+    args: ["--token-file", fileWith("tokens", "op-7f3a9c41d2e8b605\n")],
+  });
+  operator = clientOf(stranger.url, { authorization: "Bearer op-7f3a9c41d2e8b605" });
   await operator.apply(aHypervisor("a"));
 });
 

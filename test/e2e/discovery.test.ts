@@ -63,13 +63,13 @@ test("discover names the socket that it cannot reach", async () => {
 });
 
 test("an agent with its own token reports a VM, ends its claim, and stops cleanly", async () => {
-  const tokens = saved("tokens", "for-operator\nfor-agent agent node-1\n");
+  const tokens = saved("tokens", "token-for-operator\ntoken-for-the-agent agent node-1\n");
   const { url } = await startBerth({ args: ["--token-file", tokens] });
-  const server = clientOf(url, { authorization: "Bearer for-operator" });
+  const server = clientOf(url, { authorization: "Bearer token-for-operator" });
   const fake = await startFakeLibvirtd();
   const agent = await startAgent(server, {
     socket: fake.socket,
-    args: ["--token-file", saved("token", "for-agent")],
+    args: ["--token-file", saved("token", "token-for-the-agent")],
     env: { BERTH_RESERVE: "cpu=1" },
   });
   expect((await server.get(hypervisorPath("node-1"))).status.capacity.cpu).toBe("7");

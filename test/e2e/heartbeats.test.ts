@@ -61,9 +61,9 @@ test("a restart forgets the Leases, and counts silence from then", async () => {
 
 test("an agent's token renews its own heartbeat and no other", async () => {
   const { url } = await startBerth({
-    args: ["--token-file", fileWith("tokens", "secret agent a")],
+    args: ["--token-file", fileWith("tokens", "token-for-the-agent agent a")],
   });
-  const agent = clientOf(url, { authorization: "Bearer secret" });
+  const agent = clientOf(url, { authorization: "Bearer token-for-the-agent" });
   expect([await beat(agent, "a"), await beat(agent, "a"), await beat(agent, "b")]).toEqual([
     201, 200, 403,
   ]);

@@ -93,10 +93,10 @@ test("hosts are emptied, but not by moving the same VMs again at once", async ()
 });
 
 test("what cannot be done is refused with the reason", async () => {
-  const tokens = fileWith("tokens", "boss-token\nreader-token reader\n");
+  const tokens = fileWith("tokens", "boss-token-7f3a9c41\nreader-token-7f3a9c41 reader\n");
   const plain = await startBerth({ args: ["--token-file", tokens] });
   const post = (token, body, path = "/v1/rebalance") =>
-    plain.call("POST", path, body, { authorization: `Bearer ${token}-token` });
+    plain.call("POST", path, body, { authorization: `Bearer ${token}-token-7f3a9c41` });
   await post("boss", { items: [aHypervisor("a")] }, "/v1/apply");
   for (const [token, body, code, message] of [
     ["boss", { apply: true }, 409, /--cloud and --allow-moves/],

@@ -90,10 +90,11 @@ test("room that is not taken is given up, on request or in time", async () => {
 });
 
 test("it tells none found from none possible, and only an operator with a cloud may apply", async () => {
-  const tokens = fileWith("tokens", "boss-token\nreader-token reader\n");
+  const tokens = fileWith("tokens", "boss-token-7f3a9c41\nreader-token-7f3a9c41 reader\n");
   const berth = await startBerth({ args: ["--token-file", tokens] });
   const post = async (token, path, body) =>
-    (await berth.call("POST", path, body, { authorization: `Bearer ${token}-token` })).body;
+    (await berth.call("POST", path, body, { authorization: `Bearer ${token}-token-7f3a9c41` }))
+      .body;
   const aHost = (name) => {
     const allocation = { cpu: 4, memory: "80Gi" };
     return aHypervisor(name, {

@@ -16,9 +16,12 @@ afterAll(cleanUp);
 const otherThan = (pattern, faults) => faults.filter((it) => !pattern.test(it));
 
 test("it asks for a token, and a reader is offered no change", async () => {
-  const tokens = fileWith("tokens", "op-7f3a\nread-7f3a reader\nnova-7f3a scheduler\n");
+  const tokens = fileWith(
+    "tokens",
+    "op-7f3a9c41d2e8b605\nread-7f3a9c41d2e8b605 reader\nnova-7f3a9c41d2e8b605 scheduler\n",
+  );
   const { url } = await startBerth({ args: ["--token-file", tokens] });
-  const operator = clientOf(url, { authorization: "Bearer op-7f3a" });
+  const operator = clientOf(url, { authorization: "Bearer op-7f3a9c41d2e8b605" });
   await operator.apply(
     aHostWith("a", { big: 8 }),
     aHostWith("b", { other: 6 }),
@@ -34,10 +37,10 @@ test("it asks for a token, and a reader is offered no change", async () => {
   await signIn("wrong");
   await tab.shows("This token is not known.");
   expect(await accessibilityFindings(page)).toEqual([]);
-  await signIn("nova-7f3a");
+  await signIn("nova-7f3a9c41d2e8b605");
   await tab.shows("This token has the role scheduler");
 
-  await signIn("read-7f3a");
+  await signIn("read-7f3a9c41d2e8b605");
   await tab.rows("Queue").getByText("1 workload in the way").waitFor();
   expect(await page.getByRole("main").getByRole("button").count()).toBe(0);
   await page.goto("/console/maintenance/drain?hosts=a");
@@ -48,11 +51,13 @@ test("it asks for a token, and a reader is offered no change", async () => {
   expect(await tab.button("Start drain…").count()).toBe(0);
 
   await tab.button("Sign out").click();
-  await signIn("op-7f3a");
+  await signIn("op-7f3a9c41d2e8b605");
   await tab.button("Start drain…").click();
   await tab.confirm("Start drain");
   await page.getByRole("article", { name: "c" }).getByText("Empty", { exact: true }).waitFor();
-  const ended = await operator.cli(["drain", "c", "--end"], { env: { BERTH_TOKEN: "op-7f3a" } });
+  const ended = await operator.cli(["drain", "c", "--end"], {
+    env: { BERTH_TOKEN: "op-7f3a9c41d2e8b605" },
+  });
   expect(ended.stdout).toContain("c is out of maintenance");
   await page.getByRole("article").waitFor({ state: "detached" });
   expect(otherThan(/status of 401/, faults)).toEqual([]);

@@ -193,7 +193,7 @@ test("a login that may not see the remote's nodes says so, and pods pass by the 
   await apply(job("hopeful", 6));
   await eventually(() => turnedDown.has("hopeful"));
   expect(
-    (await berth.cli(["explain", "batch/hopeful"], { env: { BERTH_TOKEN: "operator-token" } }))
+    (await berth.cli(["explain", "batch/hopeful"], { env: { BERTH_TOKEN: "operator-token-7f3a" } }))
       .stdout,
   ).toContain("judged by its quota");
   await patch(path, { rules }, remote);

@@ -7,7 +7,7 @@ import { startCluster } from "./cluster.ts";
 import { startPod } from "./pod.ts";
 import { programs } from "./programs.ts";
 
-export const tokens = { operator: "operator-token", reader: "reader-token" };
+export const tokens = { operator: "operator-token-7f3a", reader: "reader-token-7f3a" };
 
 const auditPolicy = {
   apiVersion: "audit.k8s.io/v1",
