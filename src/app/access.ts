@@ -3,7 +3,7 @@ import { BlockList, isIP } from "node:net";
 import { ApiError } from "../adapters/store/api-error.ts";
 import { quote } from "../core/problems.ts";
 import type { Caller, Route } from "../runtime/http/route.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/schema.ts";
 import { bearerIn, type Tokens } from "./tokens.ts";
 
 type Incoming = Pick<IncomingMessage, "headers"> &

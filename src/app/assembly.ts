@@ -9,7 +9,8 @@ import type { Duty } from "../runtime/replicas/office.ts";
 import type { JournalWriter } from "../runtime/scheduler/journal-writer.ts";
 import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import type { Backend } from "./backend.ts";
-import type { ControllerName, Settings } from "./settings.ts";
+import type { Settings } from "./settings/schema.ts";
+import type { ControllerName } from "./settings/server.ts";
 
 export type Simulation = MoveCloud & FlavorSource;
 

@@ -10,7 +10,7 @@ import { readOnly, withKindIn } from "../adapters/store/store-views.ts";
 import { leaseKind } from "../core/resources/lease.ts";
 import type { Cleanup } from "../runtime/cleanup.ts";
 import { clusterLogin } from "../runtime/cli/cluster-login.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/schema.ts";
 
 /** Where a server keeps its state. */
 export type Backend = Readonly<{

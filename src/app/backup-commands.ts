@@ -7,7 +7,7 @@ import { storeMigrations } from "../adapters/store/sqlite-store.ts";
 import { formatBytes } from "../core/quantity.ts";
 import { newCommand, type OutputOptions, show } from "../runtime/cli/command.ts";
 import { version } from "../runtime/version.ts";
-import { configOption, readSettings } from "./settings-sources.ts";
+import { configOption, readSettings } from "./settings/sources.ts";
 
 type Options = OutputOptions & Readonly<{ data?: string; config?: string }>;
 

@@ -17,7 +17,7 @@ import { assembleMaintenance } from "./maintenance.ts";
 import { assembleMoves } from "./moves.ts";
 import { assemblePods } from "./pods.ts";
 import { assembleReservations } from "./reservations.ts";
-import { controllerNames } from "./settings.ts";
+import { controllerNames } from "./settings/server.ts";
 import { assembleShadow } from "./shadow.ts";
 import { assembleStorage } from "./storage.ts";
 import { assembleVirtualNodes } from "./virtual-nodes.ts";

@@ -5,7 +5,7 @@ import { hypervisorKind } from "../core/resources/hypervisor.ts";
 import { Inventory } from "../features/inventory/inventory.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Feed } from "../runtime/mirror.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/schema.ts";
 
 type Parts = Readonly<{
   cloud: Cloud | undefined;

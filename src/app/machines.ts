@@ -5,14 +5,13 @@ import { machineTrade } from "../features/binding/machine-trade.ts";
 import { MachineFeeds } from "../runtime/scheduler/machine-feeds.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
-import type { Settings } from "./settings.ts";
+import { isShadowing, type Settings } from "./settings/schema.ts";
 
 /** IronCore's own machines cannot name a scheduler. In shadow mode they are still Cortex's. */
-function schedulerNamesOf({ schedulerNames, shadow, compareUrl }: Settings): readonly string[] {
-  const isBesideCortex = shadow || compareUrl;
-  const defaults = isBesideCortex ? ["berth"] : ["berth", "cortex"];
-  const named = schedulerNames.length > 0 ? schedulerNames : defaults;
-  return isBesideCortex ? named : [...named, ""];
+function schedulerNamesOf(settings: Settings): readonly string[] {
+  const given = settings.schedulerNames.length > 0 ? settings.schedulerNames : undefined;
+  if (isShadowing(settings)) return given ?? ["berth"];
+  return [...(given ?? ["berth", "cortex"]), ""];
 }
 
 /** The machine scheduler, in a cluster. The rest of the server works whether or not it can. */

@@ -7,12 +7,12 @@ import { podTrade } from "../features/binding/pod-trade.ts";
 import { PodFeeds } from "../runtime/scheduler/pod-feeds.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
-import type { Settings } from "./settings.ts";
+import { isShadowing, type Settings } from "./settings/schema.ts";
 
 /** In shadow mode Cortex is still at work, and keeps its pods. */
-function schedulerNamesOf({ schedulerNames, shadow, compareUrl }: Settings): readonly string[] {
-  if (schedulerNames.length > 0) return schedulerNames;
-  return shadow || compareUrl ? ["berth"] : ["berth", "cortex", "pods"];
+function schedulerNamesOf(settings: Settings): readonly string[] {
+  if (settings.schedulerNames.length > 0) return settings.schedulerNames;
+  return isShadowing(settings) ? ["berth"] : ["berth", "cortex", "pods"];
 }
 
 /** The ledger of a cluster's nodes, with what feeds it. Pods with these scheduler names are ours. */

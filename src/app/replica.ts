@@ -7,7 +7,7 @@ import type { Cleanup } from "../runtime/cleanup.ts";
 import type { Log } from "../runtime/log.ts";
 import { Election } from "../runtime/replicas/election.ts";
 import { Forwarder, forwardedHeader } from "../runtime/replicas/forwarder.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/schema.ts";
 import type { Tokens } from "./tokens.ts";
 
 type Parts = Readonly<{

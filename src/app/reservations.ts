@@ -10,6 +10,7 @@ import { CommitmentSyncer } from "../features/reservations/syncer.ts";
 import type { ReservationBook } from "../runtime/scheduler/reservation-book.ts";
 import type { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
+import { isShadowing } from "./settings/schema.ts";
 
 type Vms = Readonly<{ scheduler: Scheduler<VmTerms>; reservations: ReservationBook }>;
 
@@ -47,5 +48,5 @@ export function assembleReservations(site: Site, { scheduler, reservations: book
 
 /** In shadow mode another scheduler has the say, and may be placing them itself. */
 export function placesReservations(site: Site): boolean {
-  return isRunning(site, "reservations") && !site.settings.shadow && !site.settings.compareUrl;
+  return isRunning(site, "reservations") && !isShadowing(site.settings);
 }

@@ -5,7 +5,7 @@ import { newCommand } from "../runtime/cli/command.ts";
 import { stopRequested } from "../runtime/cli/signals.ts";
 import { createLog } from "../runtime/log.ts";
 import { version } from "../runtime/version.ts";
-import { readSettings, withSettingFlags } from "./settings-sources.ts";
+import { readSettings, withSettingFlags } from "./settings/sources.ts";
 import { Tokens } from "./tokens.ts";
 
 export function serveCommand(): Command {

@@ -23,7 +23,7 @@ import { loadDomains } from "./domains.ts";
 import { healthRoutes } from "./health-routes.ts";
 import { assembleOffice } from "./office.ts";
 import { Replica } from "./replica.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/schema.ts";
 import type { Tokens } from "./tokens.ts";
 import { startWebhook } from "./webhook.ts";
 
@@ -134,7 +134,6 @@ function readingOwnWrites(store: Store, feeds: readonly Feed[]): Store {
 }
 
 function readTls({ tlsCert, tlsKey }: Settings) {
-  if (!tlsCert && !tlsKey) return undefined;
-  if (!tlsCert || !tlsKey) throw new Error("--tls-cert and --tls-key go together");
+  if (!tlsCert || !tlsKey) return undefined;
   return { cert: readText(tlsCert), key: readText(tlsKey) };
 }

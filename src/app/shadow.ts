@@ -5,6 +5,7 @@ import { Exemptions, type Peer, ShadowMode } from "../features/shadow/shadow.ts"
 import { Mirror } from "../runtime/mirror.ts";
 import type { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import type { Site } from "./assembly.ts";
+import { isShadowing } from "./settings/schema.ts";
 
 /** Within the 10 s that the Nova fork waits, and the 5 s of the others. */
 const peerTimeoutMs = (domain: string) => (domain === "nova" ? 8000 : 4000);
@@ -19,8 +20,9 @@ function peerAt(url: string, domain: string): Peer | undefined {
 }
 
 /** Nothing unless the settings ask for it. */
-export function assembleShadow({ settings: { shadow, compareUrl }, store, log }: Site) {
-  if (!shadow && !compareUrl) return undefined;
+export function assembleShadow({ settings, store, log }: Site) {
+  if (!isShadowing(settings)) return undefined;
+  const { compareUrl } = settings;
   const exemptions = new Exemptions();
   const exempt = exemptions.set.bind(exemptions);
   return {

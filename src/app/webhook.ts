@@ -13,7 +13,7 @@ import { startHttpServer } from "../runtime/http/server.ts";
 import type { Log } from "../runtime/log.ts";
 import type { Metrics } from "../runtime/metrics.ts";
 import { repeat } from "../runtime/timing.ts";
-import type { Settings } from "./settings.ts";
+import type { Settings } from "./settings/schema.ts";
 
 type Parts = Readonly<{
   store: Store;

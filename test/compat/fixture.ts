@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
-import { controllerNames } from "../../src/app/settings.ts";
+import { controllerNames } from "../../src/app/settings/server.ts";
 import { root, startBerth, temporaryFolder } from "../support/berth.ts";
 
 export const fixturesFolder = join(root, "test/compat/fixtures");

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { startServer } from "../../src/app/server.ts";
-import { readSettings } from "../../src/app/settings-sources.ts";
+import { readSettings } from "../../src/app/settings/sources.ts";
 import { Tokens } from "../../src/app/tokens.ts";
 import { createLog } from "../../src/runtime/log.ts";
 import { Metrics } from "../../src/runtime/metrics.ts";

@@ -1,7 +1,9 @@
 import { afterAll, expect, test } from "vitest";
 import { loadCommands } from "../../src/app/commands.ts";
 import { loadDomains } from "../../src/app/domains.ts";
-import { controllerNames, flags, settingsSchema } from "../../src/app/settings.ts";
+import { flags } from "../../src/app/settings/flags.ts";
+import { settingsSchema } from "../../src/app/settings/schema.ts";
+import { controllerNames } from "../../src/app/settings/server.ts";
 import { kinds } from "../../src/core/resources/kinds.ts";
 import { impls } from "../../src/features/kpis/impls/catalog.ts";
 import { served } from "../compat/served.ts";

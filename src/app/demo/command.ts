@@ -8,7 +8,7 @@ import { newCommand, type OutputOptions, show } from "../../runtime/cli/command.
 import { defaultServer } from "../../runtime/cli/connection.ts";
 import { stopRequested } from "../../runtime/cli/signals.ts";
 import { createLog } from "../../runtime/log.ts";
-import { readSettings } from "../settings-sources.ts";
+import { readSettings } from "../settings/sources.ts";
 import { Tokens } from "../tokens.ts";
 import { bustle } from "./bustle.ts";
 import { demoFleet } from "./fleet.ts";

@@ -1,4 +1,4 @@
-import { settingsSchema } from "../../../src/app/settings.ts";
+import { settingsSchema } from "../../../src/app/settings/schema.ts";
 import type { Dice } from "../../support/dice.ts";
 import { smallFlavor } from "../../support/openstack-state.ts";
 

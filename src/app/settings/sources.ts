@@ -1,18 +1,19 @@
 import { type Command, Option } from "commander";
 import { z } from "zod";
-import { readText } from "../adapters/files.ts";
-import { isObject, type JsonObject, withoutNulls } from "../core/json.ts";
-import { check, describeProblem, pathOf } from "../core/problems.ts";
-import { splitCommas } from "../core/text.ts";
-import { collect, UsageError } from "../runtime/cli/command.ts";
-import { type ParsedDocument, parseDocuments } from "../runtime/yaml.ts";
+import { readText } from "../../adapters/files.ts";
+import { isObject, type JsonObject, withoutNulls } from "../../core/json.ts";
+import { check, describeProblem, pathOf } from "../../core/problems.ts";
+import { splitCommas } from "../../core/text.ts";
+import { collect, UsageError } from "../../runtime/cli/command.ts";
+import { type ParsedDocument, parseDocuments } from "../../runtime/yaml.ts";
 import { unusedCortexKeys } from "./cortex-config.ts";
-import { clashIn, flags, type Settings, settingsSchema } from "./settings.ts";
+import { flags } from "./flags.ts";
+import { clashIn, type Settings, settingGroups, settingsSchema } from "./schema.ts";
 
-const sources = Object.entries(settingsSchema.shape).map(([key, schema]) => {
-  const described: z.ZodType = schema;
-  const { flag = "", help = "" } = flags.get(described) ?? {};
-  const option = new Option(flag);
+/** The flag and the variable that give one setting. */
+function sourceOf(key: string, schema: z.ZodType, heading: string) {
+  const { flag = "", help = "" } = flags.get(schema) ?? {};
+  const option = new Option(flag).helpGroup(`${heading}:`);
   const variable = `BERTH_${option.name().toUpperCase().replaceAll("-", "_")}`;
   const fallback: unknown = schema instanceof z.ZodPrefault ? schema.def.defaultValue : undefined;
   const isList = Array.isArray(fallback);
@@ -21,7 +22,11 @@ const sources = Object.entries(settingsSchema.shape).map(([key, schema]) => {
   option.description = `${help} (${isList ? "repeatable, " : ""}${hint}env: ${variable})`;
   if (isList) option.argParser(collect);
   return { key, option, variable, isList };
-});
+}
+
+const sources = Object.entries(settingGroups).flatMap(([heading, group]) =>
+  Object.entries<z.ZodType>(group).map(([key, schema]) => sourceOf(key, schema, heading)),
+);
 
 export const configOption = (help: string) =>
   new Option("--config <file>", help).env("BERTH_CONFIG");

@@ -1,7 +1,7 @@
 import { isIP } from "node:net";
 import { z } from "zod";
-import { quote } from "../core/problems.ts";
-import type { Address } from "../runtime/http/server.ts";
+import { quote } from "../../core/problems.ts";
+import type { Address } from "../../runtime/http/server.ts";
 
 /** A flag or a variable gives text, and a file may give the number itself. */
 export const numeric = (schema: z.ZodNumber) =>
