@@ -1,4 +1,12 @@
-import { Kysely, PostgresDialect, type PostgresPool, type PostgresPoolClient } from "kysely";
+import {
+  type DatabaseConnection,
+  type Dialect,
+  DummyDriver,
+  Kysely,
+  PostgresAdapter,
+  PostgresIntrospector,
+  PostgresQueryCompiler,
+} from "kysely";
 import pg from "pg";
 import { z } from "zod";
 import { messageOf } from "../../core/problems.ts";
@@ -17,8 +25,7 @@ class PostgresJournal extends SqlJournal {
   readonly #postgres: Postgres;
 
   constructor(postgres: Postgres) {
-    const dialect = new PostgresDialect({ pool: poolOn(postgres) });
-    super(new Kysely<Tables>({ dialect }), writerOn(postgres));
+    super(new Kysely<Tables>({ dialect: dialectOn(postgres) }), writerOn(postgres));
     this.#postgres = postgres;
   }
 
@@ -60,14 +67,22 @@ function writerOn(postgres: Postgres): Write {
 }
 
 /** Kysely runs single statements here, so each borrows a connection for itself. */
-function poolOn(postgres: Postgres): PostgresPool {
-  const query = async (text: string, values: unknown[]) => {
-    const rows = await postgres.query("others", { text, values });
-    return { command: "SELECT", rowCount: rows.length, rows };
+function dialectOn(postgres: Postgres): Dialect {
+  const connection: DatabaseConnection = {
+    executeQuery: async ({ sql, parameters }) => ({
+      rows: await postgres.query("others", { text: sql, values: [...parameters] }),
+    }),
+    async *streamQuery(query) {
+      yield await this.executeQuery(query);
+    },
   };
-  // The type also has an overload for cursors, which nothing here uses.
-  const client = { query, release() {} } as unknown as PostgresPoolClient;
-  return { connect: async () => client, end: () => postgres.close() };
+  return {
+    createDriver: () =>
+      Object.assign(new DummyDriver(), { acquireConnection: async () => connection }),
+    createAdapter: () => new PostgresAdapter(),
+    createQueryCompiler: () => new PostgresQueryCompiler(),
+    createIntrospector: (db) => new PostgresIntrospector(db),
+  };
 }
 
 const migrations = journalMigrations("bigint");
@@ -126,7 +141,7 @@ class Postgres {
   }
 
   /** Until some replica has made the tables, every statement finds nothing. */
-  async query(pool: "commits" | "others", statement: pg.QueryConfig): Promise<unknown[]> {
+  async query<Row>(pool: "commits" | "others", statement: pg.QueryConfig): Promise<Row[]> {
     if (this.#format === 0 && (await this.#readFormat()) === 0) return [];
     return (await this.#pools[pool].query(statement).catch(this.#fail)).rows;
   }
