@@ -1,9 +1,10 @@
+import { join } from "node:path";
 import { inspect } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Superseded } from "../../src/adapters/journal/journal.ts";
 import { openPostgresJournal } from "../../src/adapters/journal/postgres-journal.ts";
 import { aRecord } from "../contract/journal.ts";
-import { cleanUp, eventually, launch, onCleanUp } from "../support/berth.ts";
+import { cleanUp, eventually, launch, onCleanUp, root, temporaryFolder } from "../support/berth.ts";
 import { startPostgres } from "./support/postgres.ts";
 import { programs } from "./support/programs.ts";
 import { startProxy } from "./support/proxy.ts";
@@ -97,6 +98,23 @@ test("statements and new connections give up on a silent network, and then heal"
   proxy.mend();
   await journal.commit(aRecord("after"));
   expect(await heldIn(open(url))).toEqual(["after", "before"]);
+});
+
+test("a takeover that arrives after its sender has died deposes nobody", async () => {
+  const proxy = await startProxy(postgres.port);
+  const url = await postgres.createDatabase();
+  const dying = launch(process.execPath, [
+    ...[join(root, "bin/berth.js"), "serve", "--listen", "127.0.0.1:0"],
+    ...["--data", temporaryFolder()],
+    ...["--journal", url.replace(`:${postgres.port}/`, `:${proxy.port}/`)],
+  ]);
+  const deliver = await proxy.delay('update "writer"');
+  dying.child.kill("SIGKILL");
+  const successor = open(url);
+  await successor.takeOver();
+  await deliver();
+  await successor.commit(aRecord("next"));
+  expect(await heldIn(successor)).toEqual(["next"]);
 });
 
 test("it keeps its holds and its epoch through a crash of PostgreSQL", async () => {

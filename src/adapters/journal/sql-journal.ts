@@ -42,11 +42,7 @@ export class SqlJournal implements Journal {
   }
 
   async takeOver(): Promise<void> {
-    const { epoch } = await this.#db
-      .updateTable("writer")
-      .set((row) => ({ epoch: row("epoch", "+", 1) }))
-      .returning("epoch")
-      .executeTakeFirstOrThrow();
+    const epoch = await this.#raiseEpoch();
     this.#position = await this.#lastPosition();
     this.#epoch = epoch;
   }
@@ -109,6 +105,21 @@ export class SqlJournal implements Journal {
 
   close(): Promise<void> {
     return this.#db.destroy();
+  }
+
+  /**
+   * Raises only the epoch that it has read. The network may deliver the statement after its sender
+   * has died, and it must not depose whoever has taken over since.
+   */
+  async #raiseEpoch(): Promise<number> {
+    const { epoch } = await this.#db.selectFrom("writer").select("epoch").executeTakeFirstOrThrow();
+    const raised = await this.#db
+      .updateTable("writer")
+      .set({ epoch: epoch + 1 })
+      .where("epoch", "=", epoch)
+      .returning("epoch")
+      .executeTakeFirst();
+    return raised?.epoch ?? this.#raiseEpoch();
   }
 
   async #lastPosition(): Promise<number> {

@@ -77,15 +77,16 @@ function watch(
   });
 }
 
-export function journalConnection({ clock, journal, network, plan }: World): Journal {
+export function journalConnection({ clock, journal, network }: World): Journal {
   const { actor } = clock;
-  // A lone server has its journal in a file, which it cannot take over once it is dead.
-  const isVoid = (name: string) => name === "takeOver" && plan.replicas === 1 && actor.isDead;
   const connection = journal.connect();
   const failure = () => new Error("the journal did not answer");
   const remote = (name: string) => (argument) => {
     const isWrite = name === "commit" || name === "takeOver";
-    const work = () => isVoid(name) || connection[name](argument);
+    const { epoch } = journal;
+    // A takeover raises only the epoch that it has read, and a dead process does not try again.
+    const isVoid = () => name === "takeOver" && actor.isDead && journal.epoch !== epoch;
+    const work = () => isVoid() || connection[name](argument);
     return network.call({ link: "journal", isWrite, work, failure });
   };
   return Object.fromEntries(Object.keys(connection).map((name) => [name, remote(name)]));

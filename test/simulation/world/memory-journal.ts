@@ -18,20 +18,20 @@ export class MemoryJournal {
   readonly entries = new Map<string, Entry>();
   /** Each hears of every commit. A changed hold comes with what it was `before`. */
   readonly listeners = new Set<(batch: Batch) => void>();
-  #epoch = 0;
+  epoch = 0;
 
   connect(): Journal {
     let epoch = -1;
     return {
       takeOver: async () => {
-        epoch = ++this.#epoch;
+        epoch = ++this.epoch;
       },
       holdsOf: async (domain) =>
         [...this.holds].flatMap(([key, it]) =>
           key.startsWith(`${domain}/`) ? holdSchema.parse(it) : [],
         ),
       commit: async (batch) => {
-        if (epoch !== this.#epoch) throw new Superseded("another process has the journal");
+        if (epoch !== this.epoch) throw new Superseded("another process has the journal");
         this.#commit(batch);
       },
       get: async (id) => (this.entries.has(id) ? asStored(this.entries.get(id)) : undefined),
