@@ -32,8 +32,6 @@ export interface Fleet<Facts = unknown> {
   zoneRooms(): ZoneRooms | undefined;
   /** Nothing if no zone hold stands in the way of so much. */
   zoneTest(size: Amounts): ZoneTest | undefined;
-  /** The account whose zone holds the workload would draw on there. */
-  accountIn(zone: string | undefined): string | undefined;
   /** As an outsider sees the hosts. */
   scarcity(): Scarcity;
   hostsRunning(workloadId: string): readonly string[];

@@ -10,7 +10,7 @@ const placement = z.object({
   groupId: z.string().optional(),
   /** The slots that it draws on, in that order. */
   slots: z.array(z.string()).readonly(),
-  /** Set if it draws on the zone holds of this account. */
+  /** Whose zone holds it draws on. It is set even if there are none yet, as one may begin. */
   account: z.string().optional(),
 });
 

@@ -209,7 +209,10 @@ export class Ledger<Facts> {
     for (const claim of expired) this.#end(claim);
     for (const tenancy of this.#kept.holds.tenancies.values()) {
       if (tenancy.expiresAt > now) continue;
-      if (!isLasting(tenancy) || !this.#kept.whereabouts.of(tenancy.workloadId)[0])
+      if (
+        !isLasting(tenancy, this.#kept.zones) ||
+        !this.#kept.whereabouts.of(tenancy.workloadId)[0]
+      )
         this.#end(tenancy);
     }
     return expired;
@@ -228,7 +231,7 @@ export class Ledger<Facts> {
     const { whereabouts, reports, holds } = this.#kept;
     for (const id of whereabouts.update(name, reports.get(name)?.workloads, workloads)) {
       const tenancy = holds.tenancies.get(id);
-      if (tenancy && isLasting(tenancy)) {
+      if (tenancy && isLasting(tenancy, this.#kept.zones)) {
         this.#kept.holds.put({ ...tenancy, expiresAt: this.#now + absenceGraceMs });
       }
     }

@@ -4,7 +4,7 @@ import { fitting } from "./fit.ts";
 import type { Fleet, Vacancy } from "./fleet.ts";
 import type { Seating } from "./holds.ts";
 import type { Host } from "./host.ts";
-import type { Workload } from "./workload.ts";
+import { accountOf, type Workload } from "./workload.ts";
 
 type Setting = Readonly<{
   fleet: Fleet;
@@ -23,6 +23,7 @@ export function seatingOn(
   // Only in shadow mode does a workload go where it does not fit.
   const { charge, cells } = fit.kind === "fit" ? fit : { charge: workload.resources, cells: [] };
   const vacancies = keys.flatMap((key) => fleet.vacanciesFor(key, host.name));
+  const account = keys.length > 0 && workload.project ? accountOf(workload.project) : undefined;
   return {
     workloadId: workload.id,
     requestId: workload.requestId,
@@ -33,7 +34,7 @@ export function seatingOn(
     groupId: workload.group?.id || undefined,
     slots: chooseSlots(vacancies, workload.resources),
     footprint: footprintOn?.(host.name),
-    account: fleet.accountIn(host.zone),
+    account: keys.find((key) => key === account),
   };
 }
 

@@ -1,11 +1,15 @@
 import { amountOf, dedicatedCpu } from "./amounts.ts";
 import type { Claim, Slot, Tenancy } from "./holds.ts";
 import type { HostReport } from "./host.ts";
+import type { ZoneBook } from "./zone-book.ts";
 
 // What a claim takes over from the one before it, and what it leaves once its workload runs.
 
-export const isLasting = ({ groupId, account, slots, former }: Tenancy) =>
-  (groupId ?? account ?? slots[0] ?? former) !== undefined;
+/** Whether it says something that no host reports, and so is kept while its workload runs. */
+export function isLasting({ groupId, account, slots, former }: Tenancy, zones: ZoneBook): boolean {
+  if ((groupId ?? slots[0] ?? former) !== undefined) return true;
+  return account !== undefined && zones.hasHoldOf(account);
+}
 
 /** Any host will do, since the caller may fall back on its next choice. */
 export function fulfils(claim: Claim, report: HostReport<unknown> | undefined): boolean {

@@ -8,7 +8,7 @@ import { type ZoneRooms, zoneTest } from "./zone-room.ts";
 
 /** The fleet from one viewpoint. Only the hosts that look different from there are rebuilt. */
 export function viewOf<Facts>(shelves: Shelves<Facts>, viewpoint: Viewpoint): Fleet<Facts> {
-  const { roster, whereabouts, holds, slots, zones } = shelves;
+  const { roster, whereabouts, holds, slots } = shelves;
   const { hosts: shared, indexes, edition } = roster.inOrder();
   const personal = hostsAffectedBy(shelves, viewpoint);
 
@@ -61,7 +61,6 @@ export function viewOf<Facts>(shelves: Shelves<Facts>, viewpoint: Viewpoint): Fl
       const rooms = zoneRoomsFor(shelves, viewpoint, ownRoom);
       return rooms && zoneTest(size, rooms);
     },
-    accountIn: (zone) => zones.accountIn(zone, viewpoint.keys),
     scarcity: () =>
       shelves.survey.current({
         reports: shelves.reports,

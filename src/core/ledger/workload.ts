@@ -57,3 +57,6 @@ export const workload = z.object({
   vetted: z.boolean(),
 });
 export type Workload = Readonly<z.output<typeof workload>>;
+
+/** The key that opens a project's zone holds, and the slots that are for any of its workloads. */
+export const accountOf = (project: string) => JSON.stringify(["project", project]);

@@ -87,6 +87,35 @@ test("an owner's VM counts once from its claim to its end, though no host names 
   expect([standing(), roomOf(cloud, "stranger")]).toEqual([20, 12]);
 });
 
+test.each([
+  { name: "is still claimed", vms: {} },
+  { name: "has just been reported, without its project", vms: { v: [undefined, 8] } },
+])("a VM counts against a hold that begins when it $name", ({ vms }) => {
+  const cloud = aCloud([host("a")]);
+  ask(cloud, "owner", 8, { id: "v" });
+  cloud.apply(host("a", vms));
+  cloud.apply(inZone("owner", 10));
+  cloud.apply(inZone("third", 22));
+  const expectCounted = () => {
+    expect(cloud.ledger.zoneStandings().get("owner").used).toEqual({ cpu: 8 });
+    expect(roomOf(cloud, "owner")).toBe(2);
+  };
+  expectCounted();
+  cloud.apply(host("a", { v: [undefined, 8] }));
+  cloud.wait(3_600_000);
+  expectCounted();
+});
+
+test("the ledger keeps nothing for long of a VM whose project has no zone hold", () => {
+  const cloud = aCloud([host("a"), inZone("owner", 10)]);
+  for (const project of ["owner", "stranger"]) ask(cloud, project, 2, { id: project });
+  cloud.apply(host("a", { owner: [undefined, 2], stranger: [undefined, 2] }));
+  const keptAfterAnHour = () => cloud.wait(3_600_000) && cloud.ledger.holds;
+  expect(keptAfterAnHour()).toMatchObject([{ kind: "tenancy", workloadId: "owner" }]);
+  cloud.ledger.deleteZoneHold("owner");
+  expect(keptAfterAnHour()).toEqual([]);
+});
+
 test("in a zone that is short, a slot is still its owner's, and a VM may still move", () => {
   const slot = aReservation("s", { project: "third" });
   const cloud = aCloud([host("a", { v: ["other", 4] }), host("b"), inZone("owner", 64), slot]);

@@ -1,3 +1,4 @@
+import { MultiMap } from "../multimap.ts";
 import { compareText } from "../text.ts";
 import { type Amounts, beyond, largest, minus, nothing, plus, within } from "./amounts.ts";
 import type { ZoneHold } from "./holds.ts";
@@ -32,6 +33,7 @@ const owedTo = ({ size, use }: Account) => beyond(size, within(size, use));
  */
 export class ZoneBook {
   #holds = new Map<string, ZoneHold>();
+  #byAccount = new MultiMap<ZoneHold>();
   #active = new Set<ZoneHold>();
   #shares = new Map<string, ZoneShare>();
   #zones = new Map<string, Zone>();
@@ -40,6 +42,7 @@ export class ZoneBook {
   fork(): ZoneBook {
     const copy = new ZoneBook();
     copy.#holds = new Map(this.#holds);
+    copy.#byAccount = this.#byAccount.fork();
     copy.#active = new Set(this.#active);
     copy.#shares = new Map(this.#shares);
     copy.#isCounting = this.#isCounting;
@@ -62,16 +65,24 @@ export class ZoneBook {
     return [...this.#active].some((hold) => hold.type === type);
   }
 
+  /** In any zone, and whether or not it is in force. */
+  hasHoldOf(account: string): boolean {
+    return this.#byAccount.get(account).size > 0;
+  }
+
   put(hold: ZoneHold, now: number): void {
     this.delete(hold.id);
     this.#isCounting = true;
     this.#holds.set(hold.id, hold);
+    this.#byAccount.add(hold.account, hold);
     this.#switch(hold, isActive(hold, now));
   }
 
   delete(id: string): void {
     const hold = this.#holds.get(id);
-    if (hold) this.#switch(hold, false);
+    if (!hold) return;
+    this.#switch(hold, false);
+    this.#byAccount.delete(hold.account, hold);
     this.#holds.delete(id);
   }
 
@@ -92,12 +103,6 @@ export class ZoneBook {
     } else this.#shares.delete(host);
   }
 
-  /** The first of these keys that something is held for in the zone. */
-  accountIn(zone: string | undefined, keys: readonly string[]): string | undefined {
-    const accounts = zone === undefined ? undefined : this.#zones.get(zone)?.accounts;
-    return keys.find((key) => accounts?.get(key)?.holds.length);
-  }
-
   /**
    * By zone, how much of each resource that is owed there a workload with these keys may take:
    * what is owed to itself, and what is owed to nobody. `own` has the shares of the hosts that
@@ -106,7 +111,7 @@ export class ZoneBook {
   roomFor(keys: readonly string[], own: readonly (readonly [ZoneShare, ZoneShare])[]) {
     const rooms = new Map<string, Amounts>();
     for (const [name, { free, owed, accounts }] of this.#zones) {
-      const key = this.accountIn(name, keys) ?? "";
+      const key = keys.find((it) => accounts.get(it)?.holds.length) ?? "";
       const account = accounts.get(key) ?? blank;
       let [freed, use] = [nothing, account.use];
       for (const [share, without] of own) {

@@ -2,8 +2,8 @@ import { OpenStack } from "../../adapters/openstack/client.ts";
 import type { Cloud } from "../../adapters/openstack/cloud.ts";
 import type { Project } from "../../adapters/openstack/limes.ts";
 import type { Store } from "../../adapters/store/store.ts";
-import { projectKey } from "../../core/domains/vms/slots.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
+import { accountOf } from "../../core/ledger/workload.ts";
 import { MultiMap } from "../../core/multimap.ts";
 import { messageOf } from "../../core/problems.ts";
 import { type Reservation, termOf } from "../../core/resources/reservation.ts";
@@ -129,7 +129,7 @@ export class CommitmentSyncer {
       it.listed.map(({ uuid }) => [uuid, project] as const),
     );
     this.#owners = new Map(listed);
-    this.#committed = new Map(listed.map(([, project]) => [projectKey(project), project]));
+    this.#committed = new Map(listed.map(([, project]) => [accountOf(project), project]));
   }
 
   #listedFor(project: string) {
@@ -147,7 +147,7 @@ export class CommitmentSyncer {
       for (const { account } of this.#findStraysOn(host)) accounts.add(account);
       for (const { id } of ledger.promisesOn(host).slots) {
         const project = book.all.get(id)?.spec.committedResourceReservation?.projectID;
-        if (project) accounts.add(projectKey(project));
+        if (project) accounts.add(accountOf(project));
       }
     }
     for (const account of accounts) {
@@ -206,7 +206,7 @@ export class CommitmentSyncer {
     if (Number.isFinite(next)) this.#loop.markAfter(project, next - now + lookMs);
 
     // The index may be a moment old, and a slot must not be put around a VM that has one.
-    const account = projectKey(project);
+    const account = accountOf(project);
     const hosts = new Set([...this.#straysByAccount.get(account)].map((it) => it.host));
     for (const host of hosts) this.#findStraysOn(host);
     return planSync({

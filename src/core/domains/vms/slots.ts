@@ -1,6 +1,7 @@
 import { type Amounts, nothing } from "../../ledger/amounts.ts";
 import type { Occupant, Slot, ZoneHold } from "../../ledger/holds.ts";
 import type { Owner } from "../../ledger/host.ts";
+import { accountOf } from "../../ledger/workload.ts";
 import { chargeOf, isSettled, type Reservation, termOf } from "../../resources/reservation.ts";
 import type { Vm } from "./vm.ts";
 
@@ -13,9 +14,6 @@ export const evacuationKey = (vmId: string) => key("evacuation", vmId);
 
 /** Names the failover slots of one resource group. No VM carries it. */
 export const failoverGroupKey = (group: string) => key("failover-group", group);
-
-/** Opens the slots that are for any VM of a project, and its zone holds. */
-export const projectKey = (project: string) => key("project", project);
 
 /** Opens one slot, so that it does not stand in its own way. */
 const ownKey = (reservation: string) => key("reservation", reservation);
@@ -33,7 +31,7 @@ type Tenant = Readonly<{
 
 /** Its keys go from the narrowest to the widest. */
 export function ownerOf({ project, flavor, flavorGroup }: Tenant): Owner {
-  const account = projectKey(project);
+  const account = accountOf(project);
   const keys = [
     ...(flavor ? [key("flavor", project, flavor)] : []),
     ...(flavorGroup ? [key("group", project, flavorGroup)] : []),
@@ -91,7 +89,7 @@ export function zoneHoldOf(reservation: Reservation): ZoneHold | undefined {
   const { type, availabilityZone: zone, resources: size = nothing } = spec;
   const project = spec.committedResourceReservation?.projectID;
   if (!isForVms(reservation) || spec.berth?.scope !== "zone" || !zone || !project) return undefined;
-  const account = projectKey(project);
+  const account = accountOf(project);
   return { id: metadata.name, type, zone, account, size, ...termOf(reservation) };
 }
 
@@ -108,7 +106,7 @@ function keysOf({ spec, status }: Reservation): string[] {
   const { projectID, resourceGroup, resourceName } = spec.committedResourceReservation ?? {};
   if (spec.type !== "CommittedResourceReservation" || !projectID) return [];
   if (resourceGroup) return [key("group", projectID, resourceGroup)];
-  return [resourceName ? key("flavor", projectID, resourceName) : projectKey(projectID)];
+  return [resourceName ? key("flavor", projectID, resourceName) : accountOf(projectID)];
 }
 
 function occupantsOf({ spec, status }: Reservation): Occupant[] {
