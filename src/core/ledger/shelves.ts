@@ -1,6 +1,6 @@
 import { MultiMap } from "../multimap.ts";
 import type { Amounts } from "./amounts.ts";
-import { type Books, chargeHost, countsFor, type Viewpoint } from "./charge.ts";
+import { type Books, chargeHost, countsFor, outsider, type Viewpoint } from "./charge.ts";
 import { HoldBook } from "./hold-book.ts";
 import type { Host, HostReport } from "./host.ts";
 import { Roster } from "./roster.ts";
@@ -12,6 +12,7 @@ import { zoneShareOf } from "./zone-room.ts";
 
 /** All that one ledger keeps. The ledger writes it, and its views read it. */
 export class Shelves<Facts> {
+  now = 0;
   reports = new Map<string, HostReport<Facts>>();
   roster = new Roster<Facts>();
   whereabouts = new Whereabouts();
@@ -23,9 +24,12 @@ export class Shelves<Facts> {
   silent = new MultiMap<string>();
   /** By host and slot, what an outsider sees vacant. Filled when asked, dropped with any change. */
   readonly vacancies = new Map<string, ReadonlyMap<string, Amounts>>();
+  /** Each gets the name of every host that changes. A fork has none. */
+  readonly watchers = new Set<Set<string>>();
 
   fork(): Shelves<Facts> {
     const copy = new Shelves<Facts>();
+    copy.now = this.now;
     copy.reports = new Map(this.reports);
     copy.roster = this.roster.fork();
     copy.whereabouts = this.whereabouts.fork();
@@ -57,5 +61,34 @@ export class Shelves<Facts> {
   zoneShareOf(host: Host<Facts> | undefined, viewpoint: Viewpoint): ZoneShare | undefined {
     const books = host && this.booksOf(host.name, viewpoint);
     return books && zoneShareOf(host, books, viewpoint);
+  }
+
+  /** Works out these hosts' records again, and all that follows from them. */
+  recharge(names: Iterable<string>): void {
+    const { roster, stale, zones, vacancies } = this;
+    for (const name of names) {
+      const host = this.charge(name, outsider);
+      if (!host) continue;
+      roster.put(host);
+      vacancies.delete(name);
+      stale[host.state === "stale" ? "add" : "delete"](name);
+      if (zones.isCounting) zones.setShare(name, this.zoneShareOf(host, outsider));
+      this.#announce(name);
+    }
+  }
+
+  /** Drops a host's report and all that followed from it. Its holds stay. */
+  forget(name: string): void {
+    this.reports.delete(name);
+    this.stale.delete(name);
+    this.vacancies.delete(name);
+    this.roster.delete(name);
+    this.zones.setShare(name, undefined);
+    this.#announce(name);
+  }
+
+  #announce(changedHost: string): void {
+    this.survey.noteChange(changedHost);
+    for (const changed of this.watchers) changed.add(changedHost);
   }
 }
