@@ -66,17 +66,26 @@ export const extraSpecs = {
   "quota:hw_version": "2101",
 };
 
+export type Calls = Readonly<{
+  pipeline?: string;
+  flavors?: readonly Readonly<{ vcpus: number; memoryMb: number }>[];
+}>;
+
 /** Gives bodies that offer every host, in one of a few orders, each for a new VM. */
-export function novaBodies(hostCount: number, pipeline?: string): () => Buffer {
+export function novaBodies(
+  hostCount: number,
+  { pipeline, flavors = [{ vcpus: 2, memoryMb: 4096 }] }: Calls = {},
+): () => Buffer {
   const random = seeded(hostCount);
   const blank = randomUUID();
-  const templates = Array.from({ length: 4 }, () => {
+  const templates = Array.from({ length: Math.max(4, flavors.length) }, (_, at) => {
     const weighed = Array.from({ length: hostCount }, (_, at) => [hostName(at), 3 * random()]);
     const shuffled = weighed
       .map((entry) => ({ entry, lot: random() }))
       .sort((a, b) => a.lot - b.lot);
     const body = aNovaRequest(Object.fromEntries(shuffled.map(({ entry }) => entry)), {
-      ...{ id: blank, requestId: `req-${blank}`, vcpus: 2, memoryMb: 4096, extraSpecs },
+      ...{ id: blank, requestId: `req-${blank}`, extraSpecs },
+      ...flavors[at % flavors.length],
       spec: {
         availability_zone: "az-a",
         requested_destination: novaObject("Destination", { aggregates: [zoneAggregate] }),

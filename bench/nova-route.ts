@@ -1,5 +1,5 @@
 import { cleanUp } from "../test/support/berth.ts";
-import { novaBodies } from "./fleet.ts";
+import { type Calls, novaBodies } from "./fleet.ts";
 import { cpuMsPerCall, median, printTable, repeated, send } from "./measure.ts";
 import { startFloor, startLoaded, updateHost, whileUpdating } from "./servers.ts";
 
@@ -10,8 +10,8 @@ const conditions = [1, 8].flatMap((inFlight) =>
 );
 
 /** One Nova call for a new VM. Throws unless most hosts come back. */
-export function novaCaller(url: string, hostCount: number, pipeline?: string) {
-  const nextBody = novaBodies(hostCount, pipeline);
+export function novaCaller(url: string, hostCount: number, calls?: Calls) {
+  const nextBody = novaBodies(hostCount, calls);
   return async () => {
     const answer = await send("POST", `${url}/scheduler/nova/external`, nextBody());
     if (answer.length < hostCount * 12) throw new Error(`too few hosts: ${answer.subarray(0, 99)}`);
@@ -23,19 +23,23 @@ export async function novaRoute() {
 }
 
 export async function novaPack() {
-  const rows = await againstFloor("pack");
+  // It remembers its work for each size, so a single one would flatter it.
+  const flavors = [1, 2, 4].flatMap((vcpus) =>
+    [1, 2, 4, 8].map((gib) => ({ vcpus, memoryMb: 1024 * gib })),
+  );
+  const rows = await againstFloor({ pipeline: "pack", flavors });
   printTable("The Nova route with pack (goal: at most 3.5 times the floor)", rows);
 }
 
-async function againstFloor(pipeline?: string) {
+async function againstFloor(asking?: Calls) {
   const rows = [];
   for (const [hostCount, calls] of [
     [1000, 400],
     [10_000, 48],
   ] as const) {
     const [floor, berth] = [await startFloor(), await startLoaded(hostCount)];
-    const callFloor = novaCaller(floor.url, hostCount);
-    const callBerth = novaCaller(berth.url, hostCount, pipeline);
+    const callFloor = novaCaller(floor.url, hostCount, asking);
+    const callBerth = novaCaller(berth.url, hostCount, asking);
     await repeated(3000, 4, () => updateHost(berth.url, hostCount));
     for (const call of [callFloor, callBerth]) await repeated(5 * calls, 1, call);
     for (const { inFlight, perSecond } of conditions) {

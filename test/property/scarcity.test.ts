@@ -59,8 +59,7 @@ test("the yardstick counts the places that claims would find, and those that one
       if (!claims) return;
       const lost = before[0] - gapsWith(claims)[0];
       census.note(lost > 0 ? "a place is lost" : "none is lost");
-      expect(yardstick.placesLost(measure(taken), before)).toEqual([lost]);
-      expect(yardstick.appraiser(measure(taken), [3])(before)).toBe(3 * lost);
+      expect([...yardstick.placesLost(measure(taken))(before)]).toEqual([lost]);
     }),
     runs(500),
   );
@@ -100,6 +99,43 @@ test("a survey that follows every change, in a ledger and its fork, equals one m
     }),
     runs(60),
   );
+});
+
+test("the losses that a ledger and its fork remember are those that a fresh count gives", () => {
+  // More than the book has pages for.
+  const sizes = Array.from({ length: 40 }, (_, at) =>
+    sizeOf({ cpu: 1 + (at % 4), memory: 1 + at }, 0),
+  );
+  const census = new Census();
+  function compare(ledger, taken) {
+    const fleet = ledger.view({ ...outsider, workload: { id: "v", resources: {} } });
+    const { supplies, appraiser, placesLost } = fleet.scarcity();
+    const worth = supplies.map((_, at) => 1 + at);
+    const counted = (host) =>
+      placesLost(taken)(host).reduce((sum, lost, at) => sum + lost * worth[at], 0);
+    const remembered = fleet.hosts.map(appraiser(taken, worth));
+    expect(remembered).toEqual(fleet.hosts.map(counted));
+    if (remembered.some((loss) => loss > 0)) census.note("a loss");
+    if (fleet.hosts.some((host) => host.ordinal < 0)) census.note("a host seen another way");
+    const ordinals = ledger.hosts.map((host) => host.ordinal);
+    expect(new Set(ordinals).size).toBe(ordinals.length);
+  }
+  fc.assert(
+    fc.property(events, events, events, (common, ours, theirs) => {
+      const ledger = play(new Ledger(0), common);
+      const both = [ledger, ledger.fork()];
+      for (const size of sizes.slice(0, 3))
+        for (const each of both) each.countRequest(size.amounts, 0);
+      const compareSome = () => {
+        for (const each of both) for (const size of sizes.slice(0, 2)) compare(each, size);
+      };
+      play(both[0], ours, compareSome);
+      for (const size of sizes) compare(ledger, size);
+      play(both[1], theirs, compareSome);
+    }),
+    runs(30),
+  );
+  expect(census.rarerThan(20, ["a loss", "a host seen another way"])).toEqual([]);
 });
 
 test("of very many sizes, the survey follows those in demand today", () => {

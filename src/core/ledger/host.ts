@@ -70,13 +70,19 @@ export type Host<Facts = unknown> = Identity<Facts> &
     freeBytes: number;
     /** Free memory outside the huge page pools. */
     freeOrdinaryBytes: number;
+    /**
+     * A small number that is the host's own while the ledger has it, for tables to go by.
+     * It is -1 in a record that shows the host in some other way than the ledger does.
+     */
+    ordinal: number;
   }>;
 
 /** Every host record is made here, so that all have one layout, with the busiest fields first. */
 export function hostRecord<Facts>(
   report: Omit<HostReport<Facts>, "used" | "cells">,
-  room: Omit<Host<Facts>, keyof typeof report>,
+  room: Omit<Host<Facts>, keyof typeof report | "ordinal">,
   name = report.name,
+  ordinal = -1,
 ): Host<Facts> {
   return {
     state: report.state,
@@ -87,6 +93,7 @@ export function hostRecord<Facts>(
     freeBytes: room.freeBytes,
     freeOrdinaryBytes: room.freeOrdinaryBytes,
     openClaims: room.openClaims,
+    ordinal,
     name,
     closed: report.closed,
     zone: report.zone,

@@ -5,6 +5,8 @@ import { type Host, hostRecord } from "./host.ts";
 export class Roster<Facts> {
   #hosts: Host<Facts>[] = [];
   #indexes = new Map<string, number>();
+  /** Those of deleted hosts, which new ones get. */
+  #spareOrdinals: number[] = [];
   #sorted = true;
   #edition = Symbol();
   #scattered = 0;
@@ -14,6 +16,7 @@ export class Roster<Facts> {
     const copy = new Roster<Facts>();
     copy.#hosts = [...hosts];
     copy.#indexes = new Map(indexes);
+    copy.#spareOrdinals = [...this.#spareOrdinals];
     // A fork does not live long enough to repay gathering.
     copy.#scattered = Number.NEGATIVE_INFINITY;
     return copy;
@@ -34,9 +37,12 @@ export class Roster<Facts> {
     return { hosts: this.#hosts, indexes: this.#indexes, edition: this.#edition };
   }
 
-  put(host: Host<Facts>): void {
+  put(record: Host<Facts>): void {
     this.#scattered++;
-    const index = this.#indexes.get(host.name);
+    const index = this.#indexes.get(record.name);
+    const before = index === undefined ? undefined : this.#hosts[index];
+    const ordinal = before?.ordinal ?? this.#spareOrdinals.pop() ?? this.#hosts.length;
+    const host = hostRecord(record, record, record.name, ordinal);
     if (index !== undefined) {
       this.#hosts[index] = host;
       return;
@@ -49,7 +55,9 @@ export class Roster<Facts> {
 
   delete(name: string): void {
     const index = this.#indexes.get(name);
-    if (index === undefined) return;
+    const host = index === undefined ? undefined : this.#hosts[index];
+    if (index === undefined || !host) return;
+    this.#spareOrdinals.push(host.ordinal);
     this.#edition = Symbol();
     this.#indexes.delete(name);
     const last = this.#hosts.pop();
@@ -64,7 +72,7 @@ export class Roster<Facts> {
     const names = structuredClone(this.#hosts.map((host) => host.name));
     this.#indexes = new Map(names.map((name, index) => [name, index]));
     for (const [index, host] of this.#hosts.entries()) {
-      this.#hosts[index] = hostRecord(host, host, names[index]);
+      this.#hosts[index] = hostRecord(host, host, names[index], host.ordinal);
     }
     this.#scattered = 0;
   }

@@ -11,7 +11,7 @@ const roundingAllowance = 1 + 2 ** -45;
  * Counts how many workloads of each of some sizes fit into a host's free room. That comes as a
  * row for the whole and one for each cell, with a column for each resource.
  *
- * It runs for every host in every decision: hence the reciprocals, and the loops over typed arrays.
+ * A size that is new runs it for every host: hence the reciprocals, and the loops over typed arrays.
  */
 export class PlaceCounter {
   readonly #width: number;

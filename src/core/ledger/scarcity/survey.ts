@@ -1,5 +1,6 @@
 import { type Amounts, amountOf } from "../amounts.ts";
 import type { Host, HostReport } from "../host.ts";
+import { LossBook } from "./loss-book.ts";
 import { type Size, SizeMix } from "./size-mix.ts";
 import { type Gaps, Yardstick } from "./yardstick.ts";
 
@@ -9,9 +10,6 @@ const mostClasses = 24;
 /** One size: the demand for it, and how many more the open hosts would take. */
 export type Supply = Readonly<{ size: Size; asked: number; running: number; places: number }>;
 
-/** What a host has left, and when its oldest workload came. */
-export type Plot = Readonly<{ gaps: Gaps; occupiedSince: number | undefined }>;
-
 /** Which sizes are in demand, and how much room is left for each. */
 export type Scarcity = Readonly<{
   supplies: readonly Supply[];
@@ -20,9 +18,12 @@ export type Scarcity = Readonly<{
   fullness: number;
   /** How many have been seen. This is the clock of `occupiedSince`. */
   requests: number;
-  plotOf(host: Host): Plot;
-  /** Its classes are in the order of the supplies. */
-  yardstick: Yardstick;
+  /** When the host's oldest workload came, or `requests` if it has none. */
+  occupiedSince(host: Host): number;
+  /** What a host loses by taking this size, given the worth of one place of each supply. */
+  appraiser(taken: Size, worthOfPlaces: readonly number[]): (host: Host) => number;
+  /** The same loss in places, by supply. */
+  placesLost(taken: Size): (host: Host) => Float64Array;
 }>;
 
 type Listing = Pick<HostReport<unknown>, "workloads" | "seats">;
@@ -30,14 +31,14 @@ type Listing = Pick<HostReport<unknown>, "workloads" | "seats">;
 /** With the time at which each workload came, oldest first. */
 type Residents = Listing & Readonly<{ arrivals: readonly Readonly<{ id: string; at: number }>[] }>;
 
-type Entry = Plot &
-  Readonly<{
-    capacity: Amounts;
-    free: Amounts;
-    cells: Host["cells"];
-    isOpen: boolean;
-    residents: Residents;
-  }>;
+type Entry = Readonly<{
+  gaps: Gaps;
+  capacity: Amounts;
+  free: Amounts;
+  cells: Host["cells"];
+  isOpen: boolean;
+  residents: Residents;
+}>;
 
 type Records = Readonly<{
   reports: ReadonlyMap<string, HostReport<unknown>>;
@@ -56,7 +57,10 @@ function isAlike(a: Listing, b: Listing, id: string): boolean {
 export class Survey {
   #mix = new SizeMix();
   #yardstick = new Yardstick([]);
+  #losses = new LossBook(this.#yardstick);
   #entries = new Map<string, Entry>();
+  /** The first arrival of each entry, by its host's ordinal, where a decision reads it soonest. */
+  #firstArrivals: number[] = [];
   #places: number[] = [];
   #open = noHosts;
   /** Nothing is noted until somebody first asks. */
@@ -66,6 +70,8 @@ export class Survey {
     const copy = new Survey();
     copy.#mix = this.#mix.fork();
     copy.#yardstick = this.#yardstick;
+    copy.#losses = this.#losses;
+    copy.#firstArrivals = [...this.#firstArrivals];
     copy.#entries = new Map(this.#entries);
     copy.#places = [...this.#places];
     copy.#open = this.#open;
@@ -84,7 +90,14 @@ export class Survey {
   current(records: Records): Scarcity {
     this.#catchUp(records);
     const yardstick = this.#yardstick;
-    const entries = this.#entries;
+    const [entries, firstArrivals] = [this.#entries, this.#firstArrivals];
+    const { requests } = this.#mix;
+    const gapsOf = (host: Host) => {
+      const entry = entries.get(host.name);
+      // A decision may see a host in its own way, as with a slot that it may use.
+      const isAsSurveyed = entry?.free === host.free && entry.cells === host.cells;
+      return isAsSurveyed ? entry.gaps : yardstick.gapsOf(host);
+    };
     const { count, cpus, freeCpus, bytes, freeBytes } = this.#open;
     return {
       supplies: yardstick.classes.map(({ key, size }, at) => {
@@ -93,14 +106,21 @@ export class Survey {
       }),
       openHosts: count,
       fullness: Math.max(1 - freeCpus / cpus || 0, 1 - freeBytes / bytes || 0),
-      requests: this.#mix.requests,
-      plotOf(host) {
-        const entry = entries.get(host.name);
-        if (entry?.free === host.free && entry.cells === host.cells) return entry;
-        // This decision sees the host in its own way, as with a slot that it may use.
-        return { gaps: yardstick.gapsOf(host), occupiedSince: entry?.occupiedSince };
+      requests,
+      occupiedSince({ ordinal, name }) {
+        const at =
+          ordinal < 0 ? entries.get(name)?.residents.arrivals[0]?.at : firstArrivals[ordinal];
+        return Math.min(at ?? requests, requests);
       },
-      yardstick,
+      appraiser: (taken, worth) =>
+        this.#losses.appraiser(taken, worth, {
+          hostCount: firstArrivals.length,
+          gapsOf,
+        }),
+      placesLost(taken) {
+        const lostOf = yardstick.placesLost(taken);
+        return (host) => lostOf(gapsOf(host));
+      },
     };
   }
 
@@ -116,6 +136,7 @@ export class Survey {
       for (const [name, { residents }] of this.#entries)
         if (!due.has(name)) due.set(name, residents);
       this.#yardstick = new Yardstick(classes);
+      this.#losses = new LossBook(this.#yardstick);
       this.#entries = new Map();
       this.#places = classes.map(() => 0);
       this.#open = noHosts;
@@ -148,10 +169,10 @@ export class Survey {
     if (before) this.#tally(before, -1);
     if (!host) return void this.#entries.delete(name);
     const gaps = this.#yardstick.gapsOf(host);
-    const occupiedSince = residents.arrivals[0]?.at;
+    this.#firstArrivals[host.ordinal] = residents.arrivals[0]?.at ?? Number.POSITIVE_INFINITY;
     const { capacity, free, cells, state, closed } = host;
     const isOpen = state === "live" && closed === undefined;
-    const entry = { gaps, occupiedSince, capacity, free, cells, isOpen, residents };
+    const entry = { gaps, capacity, free, cells, isOpen, residents };
     this.#entries.set(name, entry);
     this.#tally(entry, 1);
   }

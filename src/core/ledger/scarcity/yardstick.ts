@@ -37,24 +37,15 @@ export class Yardstick {
     return this.classes.map((_, at) => counts[at] ?? 0).concat(room);
   }
 
-  /** What a host loses by taking this size, given the worth of one place for each class. */
-  appraiser(taken: Size, worthOfPlaces: readonly number[]): (gaps: Gaps) => number {
+  /** By class, the places that a host loses by taking this size. Each result is good until the next. */
+  placesLost(taken: Size): (gaps: Gaps) => Float64Array {
     const countsAfter = this.#taking(taken);
-    const worth = Float64Array.from(worthOfPlaces);
+    const lost = new Float64Array(this.classes.length);
     return (gaps) => {
       const after = countsAfter(gaps);
-      let loss = 0;
-      for (let at = 0; at < worth.length; at++) {
-        loss += (worth[at] ?? 0) * ((gaps[at] ?? 0) - (after[at] ?? 0));
-      }
-      return loss;
+      for (let at = 0; at < lost.length; at++) lost[at] = (gaps[at] ?? 0) - (after[at] ?? 0);
+      return lost;
     };
-  }
-
-  /** The same loss, by class. */
-  placesLost(taken: Size, gaps: Gaps): number[] {
-    const after = this.#taking(taken)(gaps);
-    return this.classes.map((_, at) => (gaps[at] ?? 0) - (after[at] ?? 0));
   }
 
   #taking({ amounts, cells }: Size): (gaps: Gaps) => Float64Array {

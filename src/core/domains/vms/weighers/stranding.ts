@@ -1,6 +1,6 @@
 import { amountOf, formatAmounts } from "../../../ledger/amounts.ts";
 import { fitting } from "../../../ledger/fit.ts";
-import { sizeOf } from "../../../ledger/scarcity/size-mix.ts";
+import { type Size, sizeOf } from "../../../ledger/scarcity/size-mix.ts";
 import type { Scarcity, Supply } from "../../../ledger/scarcity/survey.ts";
 import { countOf } from "../../../text.ts";
 import { defineWeigher, type Vm, type VmHost } from "../vm.ts";
@@ -22,13 +22,11 @@ export const leastStranding = defineWeigher({
   summary: "Prefers the host that loses the least of the room that is in demand and running out.",
   prepare(_, vm, { fleet, survivors, sizes, explainWith }) {
     const scarcity = fleet.scarcity();
-    const { plotOf, yardstick, requests } = scarcity;
+    const { occupiedSince, requests } = scarcity;
     const taken = sizeOf(chargeOf(vm, survivors[0]), vm.cells.length);
     const worth = worthOfPlaces(scarcity);
-    const lossOn = yardstick.appraiser(taken, worth);
-    explainWith((host) =>
-      dearestLoss(scarcity, yardstick.placesLost(taken, plotOf(host).gaps), worth),
-    );
+    const lossOn = scarcity.appraiser(taken, worth);
+    explainWith(dearestLoss(scarcity, taken, worth));
 
     const perCpu = 1 / (sizes.mostCpus || 1);
     const perByte = 1 / (sizes.mostBytes || 1);
@@ -38,13 +36,12 @@ export const leastStranding = defineWeigher({
     const slackCost = roomySlackCost * (1 - scarcity.fullness ** 3);
     const settling = settlingRequests * Math.max(scarcity.openHosts, 1);
     return (host) => {
-      const { gaps, occupiedSince = requests } = plotOf(host);
       const cpu = host.freeCpuCount * perCpu;
       const memory = host.freeBytes * perByte;
       // What has run for long will run for long, so its host will not come empty in any case.
-      const age = requests - occupiedSince;
+      const age = requests - occupiedSince(host);
       const cost =
-        lossOn(gaps) +
+        lossOn(host) +
         slackCost * (cpu + memory) +
         skewCost * (Math.abs(cpu - memory - vmSkew) - Math.abs(cpu - memory)) +
         youthCost * (settling / (settling + age));
@@ -72,11 +69,18 @@ function worthOfPlaces({ supplies, openHosts }: Scarcity): number[] {
   );
 }
 
-function dearestLoss({ supplies }: Scarcity, lost: readonly number[], worth: readonly number[]) {
-  const costs = lost.map((places, at) => places * (worth[at] ?? 0));
-  const at = costs.indexOf(Math.max(...costs));
-  const [supply, value] = [supplies[at], lost[at]];
-  return supply && value ? [{ metric: describe(supply), value, ageSeconds: 0 }] : [];
+function dearestLoss({ supplies, placesLost }: Scarcity, taken: Size, worth: readonly number[]) {
+  const lostOn = placesLost(taken);
+  const metrics: string[] = [];
+  return (host: VmHost) => {
+    const lost = lostOn(host);
+    const costs = worth.map((each, at) => each * (lost[at] ?? 0));
+    const at = costs.indexOf(Math.max(...costs));
+    const [supply, value] = [supplies[at], lost[at]];
+    if (!supply || !value) return [];
+    metrics[at] ??= describe(supply);
+    return [{ metric: metrics[at], value, ageSeconds: 0 }];
+  };
 }
 
 function describe({ size, places }: Supply): string {
