@@ -26,3 +26,17 @@ export function fieldsOf(schema, at: string): string[] {
 
 export const jsonSchemaOf = (schema) =>
   z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
+
+/** The fields of a JSON Schema, and the values of its enums, that none of the samples has. */
+export function unsampled(schema, samples: unknown[], at: string): string[] {
+  if (samples.length === 0) return [at];
+  const values = (schema.enum ?? []).filter((value) => !samples.includes(value));
+  return [
+    ...values.map((value) => `${at} = ${JSON.stringify(value)}`),
+    ...(schema.items ? unsampled(schema.items, samples.flat(), `${at}[]`) : []),
+    ...Object.entries(schema.properties ?? {}).flatMap(([key, field]) => {
+      const given = samples.map((it) => it[key]).filter((it) => it !== undefined);
+      return unsampled(field, given, `${at}.${key}`);
+    }),
+  ];
+}

@@ -2,7 +2,9 @@ import { cpSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { controllerNames } from "../../src/app/settings/server.ts";
+import { footprintIn } from "../../src/core/domains/pods/census.ts";
 import { root, startBerth, temporaryFolder } from "../support/berth.ts";
+import { aHostWith } from "../support/maintenance.ts";
 
 export const fixturesFolder = join(root, "test/compat/fixtures");
 export const fixtureNames = () => readdirSync(fixturesFolder);
@@ -12,14 +14,17 @@ const disabling = (names) => names.flatMap((name) => ["--disable", name]);
 /** With no controller, so that all stays as it was stored. */
 export const stillArgs = disabling(controllerNames);
 
-/** A copy of a fixture's data folder, and what the build that made it read from it. */
+/** What the build that made a fixture read from it. */
+export function readingsOf(name: string, journal: "embedded" | "postgres") {
+  return JSON.parse(readFileSync(join(fixturesFolder, name, journal, "readings.json"), "utf8"));
+}
+
+/** A copy of a fixture's data folder, with its readings. */
 export function openFixture(name: string, journal: "embedded" | "postgres") {
   const folder = join(fixturesFolder, name, journal);
   const data = temporaryFolder();
   cpSync(join(folder, "data"), data, { recursive: true });
-  const { madeAt, holds, answers } = JSON.parse(
-    readFileSync(join(folder, "readings.json"), "utf8"),
-  );
+  const { madeAt, holds, answers } = readingsOf(name, journal);
   const env = {
     NODE_OPTIONS: `--import=${new URL("clock.js", import.meta.url)}`,
     FIXTURE_TIME: madeAt,
@@ -40,10 +45,14 @@ export async function expectWhole({ answers, holds, start }: Fixture, openJourna
   const journal = openJournal();
   const inOrder = (some) => some.toSorted((a, b) => keyOf(a).localeCompare(keyOf(b)));
   for (const [domain, held] of Object.entries(holds)) {
-    expect(inOrder(await journal.holdsOf(domain)), domain).toMatchObject(inOrder(held));
+    const read = (await journal.holdsOf(domain)).map(withFootprintRead);
+    expect(inOrder(read), domain).toMatchObject(inOrder(held));
   }
   await journal.close();
 }
+
+const withFootprintRead = (hold) =>
+  hold.footprint ? { ...hold, footprint: footprintIn(hold) } : hold;
 
 const keyOf = ({ kind, host, workloadId }) => `${kind}/${host}/${workloadId}`;
 
@@ -59,5 +68,14 @@ export async function expectPromisesKept({ start }: Fixture, args = []) {
   expect(await hostsFor("az-d", 1, { group }), "the tenancy").toEqual([]);
   expect(await hostsFor("az-a", 120), "the slot").toEqual([]);
   expect((await server.call("DELETE", "/v1/placements/celled")).status, "the claim").toBe(200);
+
+  expect(await hostsFor("az-e", 6)).toHaveLength(2);
+  expect(await hostsFor("az-e", 7), "the host that has yet to report").toEqual([]);
+  expect(await hostsFor("az-f", 6)).toEqual(["away"]);
+  await server.apply(aHostWith("away", {}, { zone: "az-f" }));
+  expect(await hostsFor("az-f", 6), "the former slot").toContain("lodging");
+  expect(await hostsFor("az-g", 10, { dryRun: false }), "the room that was made").toEqual([]);
+  const heir = { project: "patient", dryRun: false };
+  expect(await hostsFor("az-g", 10, heir), "its heir").toEqual(["made-room"]);
   await server.stop();
 }

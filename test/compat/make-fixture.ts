@@ -11,6 +11,7 @@ import { startPostgres } from "../lab/support/postgres.ts";
 import { labFolder, outputOf } from "../lab/support/programs.ts";
 import { cleanUp, startBerth, temporaryFolder } from "../support/berth.ts";
 import { fixturesFolder, stillArgs } from "./fixture.ts";
+import { storeFleetingHolds } from "./fleeting-holds.ts";
 import { bindInCluster, prepareCluster, workEmbedded } from "./scenario.ts";
 
 const domains = ["nova", "cinder", "manila", "pods", "machines"];
@@ -36,8 +37,11 @@ async function make(folder: string, cluster, url?: string) {
   const site = { data, args: ["--claim-seconds", "86400", ...(url ? ["--journal", url] : [])] };
   await bindInCluster(cluster, site, url ? "second" : "first");
   await workEmbedded(site);
+  const openJournal = () =>
+    url ? openPostgresJournal(url) : openSqliteJournal(join(data, "journal.db"));
+  await storeFleetingHolds(openJournal());
   const [madeAt, answers] = [new Date().toISOString(), await answersOf(site)];
-  const journal = url ? openPostgresJournal(url) : openSqliteJournal(join(data, "journal.db"));
+  const journal = openJournal();
   const holds = {};
   for (const domain of domains) holds[domain] = await journal.holdsOf(domain);
   await journal.close();

@@ -19,7 +19,7 @@ import { OpenStackDouble } from "../support/openstack-double.ts";
 import { aDatasource, addServices, aKeystoneSecret } from "../support/openstack-services.ts";
 import { aNode, aPod } from "../support/pods.ts";
 import { publicData } from "../support/public-data.ts";
-import { aDecision, aPipeline } from "../support/resources.ts";
+import { aDecision, aPipeline, aReservation } from "../support/resources.ts";
 import { aPool, aShareCall, aVolumeCall } from "../support/storage.ts";
 
 const cortex = "cortex.cloud/v1alpha1";
@@ -53,7 +53,11 @@ const otherKinds = [
     liqo,
     "VirtualNode",
     "far",
-    { clusterID: "far", kubeconfigSecretRef: { name: "far" } },
+    {
+      clusterID: "far",
+      kubeconfigSecretRef: { name: "far" },
+      resourceQuota: { hard: { cpu: "8", memory: "16Gi", pods: "10" } },
+    },
     "default",
   ),
   object(liqo, "VkOptionsTemplate", "usual", { replicas: 2 }, "default"),
@@ -104,6 +108,8 @@ export async function workEmbedded({ data, args }) {
     aHostWith("old", { leaving: 6 }, { zone: "az-c" }),
     aHostWith("new", {}, { zone: "az-c" }),
     aHostWith("home", {}, { zone: "az-d" }),
+    aReservation("seat", { host: "home", project: "resident", cpu: 2, memory: "2Gi" }),
+    aHostWith("made-room", {}, { zone: "az-g" }),
     aKeystoneSecret(cloud.cloud.authUrl),
     aDatasource("volume-pools", "cinder", "storagePools"),
     aDatasource("share-pools", "manila", "storagePools"),
@@ -115,7 +121,7 @@ export async function workEmbedded({ data, args }) {
 
   const small = { cpu: 2, memory: "2Gi" };
   const group = { id: "web", policy: "anti-affinity" };
-  await server.place({ id: "settled", resources: small, zone: "az-d", group });
+  await server.place({ id: "settled", resources: small, zone: "az-d", group, project: "resident" });
   await server.apply(aHostWith("home", { settled: 2 }, { zone: "az-d" }));
   await server.place({ id: "celled", resources: small, cells: 2, pipeline: "tight", zone: "az-a" });
   await server.place({ id: "in-slot", resources: small, project: "shop" });
@@ -123,6 +129,8 @@ export async function workEmbedded({ data, args }) {
   await server.place({ id: "giant", resources: { cpu: 500, memory: "4Ti" } });
   await server.place({ id: "dry ünïcode", resources: small, dryRun: true });
   await server.nova(aNovaRequest(["node-1", "node-2", "unknown"], { id: "from-nova" }));
+  await moveBeforeReport(server);
+  await moveOutOfSlot(server);
 
   await eventually(async () => {
     const { domains } = await server.get("/v1/status");
@@ -139,4 +147,22 @@ export async function workEmbedded({ data, args }) {
   }
   await server.stop();
   await cloud.stop();
+}
+
+/** Leaves a claim that also holds the host which has yet to report its VM. */
+async function moveBeforeReport(server) {
+  await server.apply(...["first", "second"].map((name) => aHostWith(name, {}, { zone: "az-e" })));
+  await server.nova(aNovaRequest(["first"], { id: "hasty" }));
+  await server.nova(aNovaRequest(["second"], { id: "hasty", resize: true }));
+}
+
+/** Leaves a VM that two hosts report, with a tenancy that remembers its slot on the first. */
+async function moveOutOfSlot(server) {
+  const [zone, resources] = ["az-f", { cpu: 4, memory: "4Gi" }];
+  await server.apply(aHostWith("lodging", {}, { zone }), aHostWith("away", {}, { zone }));
+  await server.apply(aReservation("room", { host: "lodging", project: "lodger", ...resources }));
+  await server.place({ id: "wanderer", resources, project: "lodger", zone });
+  await server.apply(aHostWith("lodging", { wanderer: 4 }, { zone }));
+  await server.nova(aNovaRequest(["away"], { id: "wanderer", memoryMb: 4096, resize: true }));
+  await server.apply(aHostWith("away", { wanderer: 4 }, { zone }));
 }
