@@ -3,8 +3,10 @@ import { ApiError } from "../../adapters/store/api-error.ts";
 
 type Waiter = Readonly<{ since: number; serve(): void; refuse(error: ApiError): void }>;
 
-/** The longest that handlers, or new connections, have the event loop to themselves. */
+/** The longest that handlers have the event loop to themselves. */
 const sliceMs = 50;
+/** The same for new connections. Callers open one for each call that waits, so these come in floods. */
+const connectionsMs = 250;
 
 /**
  * Where requests wait while the server is behind. Left alone they would wait in the kernel, unseen
@@ -63,8 +65,9 @@ export class WaitingLine {
   }
 
   async #takeConnections(): Promise<void> {
-    const until = performance.now() + sliceMs;
+    // This turn reads all that came in during the slice, which may take as long again.
     await nextTurn();
+    const until = performance.now() + connectionsMs;
     while (this.#hasNewConnection && performance.now() < until) {
       this.#hasNewConnection = false;
       await nextTurn();
