@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { afterAll, expect, test } from "vitest";
 import { limits } from "../../src/core/limits.ts";
-import { cleanUp, eventually, fileWith, startBerth } from "../support/berth.ts";
+import { cleanUp, eventually, fileWith, onCleanUp, startBerth } from "../support/berth.ts";
 import { aHypervisor, aPipeline } from "../support/resources.ts";
 
 afterAll(cleanUp);
@@ -78,4 +78,24 @@ test("bodies that never arrive fill the backlog only until their callers leave",
   await server.get("/healthz");
   for (const socket of callers) socket.destroy();
   await eventually(async () => (await dryRun()).status === 200);
+});
+
+test("connections cannot take every file descriptor, and idle ones make room", async () => {
+  const server = await startBerth({ openFiles: 512 });
+  const call = () => {
+    const socket = connect(Number(new URL(server.url).port), "127.0.0.1");
+    socket.write("GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n");
+    onCleanUp(() => socket.destroy());
+    return new Promise((end) => {
+      socket
+        .on("data", () => end("answered"))
+        .on("error", () => {})
+        .on("close", () => end("closed"));
+    });
+  };
+  let kept = 0;
+  while ((await call()) === "answered") kept++;
+  expect(kept).toBe(512 - 128);
+  await server.lineMatching(/"limit":384.*too many connections/);
+  await eventually(async () => (await call()) === "answered");
 });

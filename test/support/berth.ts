@@ -133,9 +133,13 @@ export async function startBerth({
   data = temporaryFolder(),
   env = {},
   until = "ready",
+  openFiles = undefined as number | undefined,
 } = {}) {
   const serve = [program, "serve", "--listen", "127.0.0.1:0", "--data", data, ...args];
-  const server = launch(process.execPath, serve, { env });
+  const limited = ["-c", `ulimit -n ${openFiles} && exec "$0" "$@"`, process.execPath, ...serve];
+  const server = openFiles
+    ? launch("sh", limited, { env })
+    : launch(process.execPath, serve, { env });
   const [, url] = await server.lineMatching(/"url":"([^"]+)".*"msg":"listening"/);
   await server.lineMatching(new RegExp(`"msg":"${until}"`));
   return { ...server, ...clientOf(url), data };

@@ -9,6 +9,7 @@ import { type Metrics, secondsBuckets } from "../metrics.ts";
 import { OfferScanner } from "../offers/offer-scanner.ts";
 import { Backlog } from "./backlog.ts";
 import { parseBody } from "./body.ts";
+import { limitConnections } from "./connection-limit.ts";
 import { statusOf, toApiError } from "./errors.ts";
 import { describeRoutes } from "./openapi.ts";
 import type { Caller, HttpCall, Route } from "./route.ts";
@@ -86,6 +87,7 @@ export async function startHttpServer(options: HttpOptions): Promise<HttpServer>
         ? (offers.scan(raw, parseBody) ?? parseBody(raw.toString(), ["hosts", "weights"]))
         : parseBody(raw.toString()),
   );
+  limitConnections(app.server, log);
   const line = new WaitingLine(options.queueSeconds * 1000);
   app.server.on("connection", () => line.noteConnection());
   addGate(app, line, options);

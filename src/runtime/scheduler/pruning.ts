@@ -7,7 +7,7 @@ export type Keep = Readonly<{ journalDays: number; journalSize: number }>;
 
 /** Keeps the journal within its age and size, in steps too small to delay a placement. */
 export function keepPruning(journal: Journal, keep: Keep, log: Log, signal: AbortSignal) {
-  return repeat(10_000, signal, async () => {
+  return repeat(2000, signal, async () => {
     const before = Date.now() - keep.journalDays * 86_400_000;
     try {
       while (!signal.aborted && (await journal.prune({ before, maxBytes: keep.journalSize })) > 0) {
