@@ -16,7 +16,8 @@ import { MultiMap } from "../../core/multimap.ts";
 export type Standing = Readonly<{
   host: string;
   hypervisor: NovaHypervisor;
-  service: NovaService | undefined;
+  /** Without its heartbeat, which would make every host a changed one. */
+  service: Omit<NovaService, "updated_at"> | undefined;
   aggregates: readonly Omit<NovaAggregate, "hosts">[];
 }>;
 
@@ -124,7 +125,7 @@ export class CloudPicture {
     for (const { hosts, ...aggregate } of aggregates) {
       for (const host of hosts) memberships.add(host, aggregate);
     }
-    const servicesByHost = new Map(services.map((service) => [service.host, service]));
+    const servicesByHost = new Map(services.map(({ updated_at: _, ...it }) => [it.host, it]));
     const before = new Map(this.#hosts);
     this.#hosts.clear();
     this.#hostsByRoot.clear();
