@@ -9,7 +9,8 @@ import { standingOf } from "../../src/features/kpis/standing.ts";
 import { RowStore } from "../../src/runtime/row-store.ts";
 import { aHypervisor, aReservation } from "./resources.ts";
 
-export const [kvm, vmware] = ["node001-bb07", "nova-compute-bb01"];
+/** Cortex knows VMware by this prefix, but a Hypervisor is a KVM host whatever its name. */
+export const [kvm, vmware] = ["nova-compute-kvm01", "nova-compute-bb01"];
 
 const flavors = [
   { name: "small", vcpus: 2, ram: 4096, disk: 10, extra_specs: {} },

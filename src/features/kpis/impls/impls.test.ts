@@ -121,7 +121,7 @@ test.each([
     "kvm_host_capacity_kpi",
     "kvm_host_capacity_total",
     "building_block workload_type os_version resource",
-    sizes("bb07 hana unknown ", 64, 128 * GiB),
+    sizes("compute hana unknown ", 64, 128 * GiB),
   ],
   [
     "kvm_host_capacity_kpi",

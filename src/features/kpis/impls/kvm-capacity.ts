@@ -3,7 +3,6 @@ import { each, grouped, indexed } from "../../../core/work.ts";
 import { labels, Sums } from "../families.ts";
 import { defineImpl, olderEdition } from "../impl.ts";
 import { addSize } from "./common.ts";
-import { isVmwareName } from "./kvm-digests.ts";
 
 const sizeOf = (amounts: Amounts) => ({
   cpu: amountOf(amounts, "cpu"),
@@ -37,7 +36,7 @@ export const kvmCapacity = defineImpl({
     const slotsByHost = yield* grouped(slots, (it) => (it.ready === "True" ? it.host : undefined));
     yield* each([...fleet], ({ name, state, capacity, used }) => {
       const host = byName.get(name);
-      if (!host || state === "unknown" || isVmwareName(name)) return;
+      if (!host || state === "unknown") return;
       const heldBy = (type: string) =>
         (slotsByHost.get(name) ?? [])
           .filter((it) => it.type === type)

@@ -10,9 +10,6 @@ import {
 import type { Reservation } from "../../../core/resources/reservation.ts";
 import { labels } from "../families.ts";
 
-/** The inventory makes Hypervisors of VMware's clusters too, which have KPIs of their own. */
-export const isVmwareName = (host: string) => host.startsWith("nova-compute-");
-
 export function kvmHostOf(hypervisor: Hypervisor) {
   const { metadata, spec, status } = hypervisor;
   const name = metadata.annotations?.[novaAnnotations.host] || metadata.name;

@@ -15,7 +15,6 @@ import {
   tenantsIn,
   vmwareLabels,
 } from "./common.ts";
-import { isVmwareName } from "./kvm-digests.ts";
 
 /** Reads at once, and gives the work of labelling one family's hosts, by name. */
 type HostsIn = (from: KpiInputs) => Work<(readonly [string, LabelText])[]>;
@@ -23,7 +22,7 @@ type HostsIn = (from: KpiInputs) => Work<(readonly [string, LabelText])[]>;
 const kvmHosts: HostsIn = (from) =>
   mapped(
     from.objects((it) => it.hypervisors),
-    (it) => (isVmwareName(it.name) ? undefined : [it.name, `${it.labelText},${it.osLabel}`]),
+    (it) => [it.name, `${it.labelText},${it.osLabel}`],
   );
 
 const vmwareHosts: HostsIn = (from) =>
