@@ -2,6 +2,7 @@ import { pipelineKind } from "../core/resources/pipeline.ts";
 import { decisionRoutes } from "../features/placement/decision-routes.ts";
 import { pipelineRoute } from "../features/placement/pipeline-route.ts";
 import { reportPipelines } from "../features/placement/pipeline-status.ts";
+import { releaseRoute } from "../features/placement/release-route.ts";
 import { statusRoute } from "../features/placement/status.ts";
 import { observe } from "../features/placement/telemetry.ts";
 import { shadowReportRoute } from "../features/shadow/report-route.ts";
@@ -53,6 +54,10 @@ export function assembleFeatures(site: Site, domains: Domains) {
       "pipeline-status": (signal) => reportPipelines(site, schedulers, knowledge.extracted, signal),
     },
     routes: [
+      releaseRoute(
+        vms.scheduler,
+        storage.map((it) => it.scheduler),
+      ),
       shadowReportRoute(journal),
       pipelineRoute(schedulers, knowledge.extracted),
       ...decisionRoutes(journal, schedulers, vms.reconstructor),

@@ -78,5 +78,5 @@ function assembleService<T extends PoolTable>(
       }),
     ],
   };
-  return { ...assembly, pools };
+  return { ...assembly, scheduler, pools };
 }

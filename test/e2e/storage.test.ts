@@ -70,6 +70,10 @@ test("without pool data it is ready and passes pools through; a Datasource bring
   expect(status.stdout).toMatch(/Manila pools +3 .*in step/);
   expect(status.stdout).toContain("/scheduler/manila/external: a dry run found 3 hosts");
 
+  await ask(berth, "manila", aShareCall(favouringA, { id: "unwanted" }));
+  expect((await berth.cli(["release", "unwanted"])).stdout).toContain("unwanted on a");
+  expect((await domainOf(berth, "manila")).claims).toBe(9);
+
   await ask(berth, "manila", aShareCall(favouringA, { id: "my-share" }));
   await ask(berth, "cinder", aVolumeCall(["a"], { id: "x", spec: { volume_id: null } }));
   const history = await eventually(() => berth.get(`${api}/histories/manila-my-share`));

@@ -1,13 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { ApiError } from "../../adapters/store/api-error.ts";
 import { novaBody } from "../../core/domains/vms/nova-body.ts";
 import { type NovaSettings, readNovaCall, type VmCall } from "../../core/domains/vms/nova-call.ts";
 import { placementBody, readPlacementCall } from "../../core/domains/vms/placement-call.ts";
 import type { VmTerms } from "../../core/domains/vms/vm.ts";
-import { quote } from "../../core/problems.ts";
 import type { Route } from "../../runtime/http/route.ts";
 import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
-import { decisionHeader, placementAnswer, releaseAnswer } from "./formats.ts";
+import { decisionHeader, placementAnswer } from "./formats.ts";
 import { callQuery, placeFor, type StandIn, schedulerRoute } from "./scheduler-route.ts";
 
 export function novaReader(scheduler: Scheduler<VmTerms>, settings: NovaSettings) {
@@ -43,19 +41,6 @@ export function vmRoutes(
           json: { id: decision.workloadId, hosts, decisionId: decision.id },
           headers: { [decisionHeader]: decision.id },
         };
-      },
-    },
-    {
-      method: "DELETE",
-      path: "/v1/placements/:id",
-      summary: "Release a claim",
-      allows: ["scheduler"],
-      describes: { response: releaseAnswer },
-      async handle({ params: { id = "" } }) {
-        const claim = await scheduler.release(id);
-        if (claim) return { json: { id, host: claim.host } };
-        const why = "it was a dry run, or the claim has ended already, or it is not a VM";
-        throw new ApiError("NotFound", `${quote(id)} has no open claim: ${why}`);
       },
     },
   ];
