@@ -1,5 +1,8 @@
+import { type Amounts, amountOf } from "../../ledger/amounts.ts";
+import type { GuestCell, PageSize } from "../../ledger/workload.ts";
 import { limits } from "../../limits.ts";
 import { quote } from "../../problems.ts";
+import { KiB } from "../../quantity.ts";
 import { splitCommas } from "../../text.ts";
 
 export type Flavor = Readonly<{
@@ -8,7 +11,7 @@ export type Flavor = Readonly<{
   extra_specs: Readonly<Record<string, string>>;
 }>;
 
-/** A guest cell as Nova's request has it: MiB of memory, and pages in KiB or as -1, -2 or -3. */
+/** A guest cell as Nova's request has it: MiB of memory, and pages in KiB or as a symbol. */
 export type NumaCell = Readonly<{
   cpuset: number[];
   pcpuset: number[];
@@ -20,18 +23,58 @@ const maxCpus = 16_384;
 
 const range = (from: number, count: number) => Array.from({ length: count }, (_, at) => from + at);
 
-/** The cells that Nova derives from a flavor. Throws if the flavor alone does not settle them. */
-export function cellsOf(flavor: Flavor): NumaCell[] {
-  const specs = flavor.extra_specs;
+/** Nova writes these as -1, -2 and -3. */
+const symbolicPageSizes = ["small", "large", "any"] as const;
+
+/** What the `pagesize` of a {@link NumaCell} stands for. */
+export function pageSizeOf(pagesize: number | undefined): PageSize | undefined {
+  if (!pagesize) return undefined;
+  return pagesize < 0 ? symbolicPageSizes[-1 - pagesize] : pagesize * KiB;
+}
+
+/** What extra specs ask for, whatever the size. Pinning, a page size and PMEM imply one cell. */
+function topologyIn(specs: Flavor["extra_specs"]) {
   const policy =
     specs["hw:cpu_policy"] ?? (Number(specs["resources:PCPU"]) ? "dedicated" : "shared");
-  const pagesize = pageSizeOf(specs["hw:mem_page_size"]);
+  const pagesize = parsePageSize(specs["hw:mem_page_size"]);
   const nodes = specs["hw:numa_nodes"];
-  if (!nodes && !pagesize && policy === "shared" && !specs["hw:pmem"]) return [];
+  if (!nodes && !pagesize && policy === "shared" && !specs["hw:pmem"]) return undefined;
   const count = Number(nodes ?? 1);
   if (!Number.isInteger(count) || count < 1 || count > limits.guestCells) {
     throw new Error(`hw:numa_nodes is ${quote(nodes)}`);
   }
+  return { count, policy, pagesize };
+}
+
+/**
+ * For a reservation, whose size need not be its flavor's: the cells that the extra specs ask for,
+ * as equal as that size allows. Specs that Nova would refuse ask for none.
+ */
+export function evenCellsOf(size: Amounts, specs: Flavor["extra_specs"]): GuestCell[] {
+  let topology: ReturnType<typeof topologyIn>;
+  try {
+    topology = topologyIn(specs);
+  } catch {
+    return [];
+  }
+  if (!topology) return [];
+  const { count, policy, pagesize } = topology;
+  const part = (resource: string, cell: number) =>
+    Math.floor((amountOf(size, resource) + cell) / count);
+  return range(0, count).map((cell) => ({
+    sharedCpus: policy === "dedicated" ? 0 : part("cpu", cell),
+    dedicatedCpus: policy === "dedicated" ? part("cpu", cell) : 0,
+    memoryBytes: part("memory", cell),
+    pageSize: pageSizeOf(pagesize),
+  }));
+}
+
+/** The cells that Nova derives from a flavor. Throws if the flavor alone does not settle them. */
+export function cellsOf(flavor: Flavor): NumaCell[] {
+  const specs = flavor.extra_specs;
+  const topology = topologyIn(specs);
+  if (!topology) return [];
+  const { count, policy, pagesize } = topology;
   if (flavor.vcpus > maxCpus) throw new Error(`it has more than ${maxCpus} vCPUs`);
   const dedicated = new Set(dedicatedCpus(flavor, policy));
   const isListed = "hw:numa_cpus.0" in specs || "hw:numa_mem.0" in specs;
@@ -87,9 +130,10 @@ function idsIn(text: string, vcpus: number): number[] {
   });
 }
 
-function pageSizeOf(text: string | undefined): number | undefined {
+/** A bare number is in KiB, and Nova reads `MB` as `MiB`. */
+function parsePageSize(text: string | undefined): number | undefined {
   if (!text) return undefined;
-  const symbol = ["small", "large", "any"].indexOf(text);
+  const symbol = symbolicPageSizes.findIndex((it) => it === text);
   if (symbol >= 0) return -1 - symbol;
   const [, count, unit = "K"] = /^(\d{1,9})(?:([KMG])i?B)?$/.exec(text) ?? [];
   const size = Number(count) * 1024 ** "KMG".indexOf(unit);

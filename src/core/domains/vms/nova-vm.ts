@@ -1,9 +1,10 @@
 import { isObject, own } from "../../json.ts";
 import { dedicatedCpu } from "../../ledger/amounts.ts";
-import type { Group, GuestCell, PageSize } from "../../ledger/workload.ts";
-import { KiB, MiB } from "../../quantity.ts";
+import type { Group, GuestCell } from "../../ledger/workload.ts";
+import { MiB } from "../../quantity.ts";
 import { splitCommas } from "../../text.ts";
 import { ScannedOffer } from "../offer.ts";
+import { pageSizeOf } from "./flavor-topology.ts";
 import type { NovaBody } from "./nova-body.ts";
 import { diskClass, overridesIn } from "./resource-classes.ts";
 import { type Intent, intent as knownIntent, type Vm } from "./vm.ts";
@@ -135,12 +136,6 @@ function groupOf(spec: Spec): Group | undefined {
   return { id, policy, maxPerHost: _rules.max_server_per_host, members, hosts };
 }
 
-const symbolicPageSizes = new Map<number, PageSize>([
-  [-1, "small"],
-  [-2, "large"],
-  [-3, "any"],
-]);
-
 function guestCellsOf({ numa_topology: topology }: Spec): GuestCell[] {
   return (topology?.cells ?? []).map(({ cpuset, pcpuset, memory, pagesize, cpu_policy }, index) => {
     // Older cells have no pcpuset, and list dedicated CPUs in cpuset.
@@ -152,7 +147,7 @@ function guestCellsOf({ numa_topology: topology }: Spec): GuestCell[] {
       sharedCpus: pinsAll ? 0 : cpuset.length,
       dedicatedCpus: dedicatedCpus + (pinsEmulator ? 1 : 0),
       memoryBytes: memory * MiB,
-      pageSize: pagesize ? (symbolicPageSizes.get(pagesize) ?? pagesize * KiB) : undefined,
+      pageSize: pageSizeOf(pagesize),
     };
   });
 }

@@ -1,7 +1,7 @@
 import { nothing } from "../../ledger/amounts.ts";
 import type { Reservation } from "../../resources/reservation.ts";
 import { requirementTest } from "./extra-spec-operators.ts";
-import { cellsOfFlavor } from "./flavor-cells.ts";
+import { evenCellsOf } from "./flavor-topology.ts";
 import { traitsMarked } from "./nova-vm.ts";
 import { plainVm, type Vm } from "./vm.ts";
 
@@ -18,7 +18,7 @@ export function reservedVm({ metadata: { name }, spec }: Reservation): Vm {
     ...plainVm(name, resources),
     intent: isFailover ? "reserve_for_failover" : "reserve_for_committed_resource",
     reservation: name,
-    cells: cellsOfFlavor(resources, extraSpecs),
+    cells: evenCellsOf(resources, extraSpecs),
     project: projectID || undefined,
     zone: spec.availabilityZone || undefined,
     flavor: resourceName ?? "",
