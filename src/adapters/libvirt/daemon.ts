@@ -25,7 +25,8 @@ const maxDomains = 16_384;
 
 export type DomainRef = Readonly<{
   name: string;
-  uuid: Buffer /** -1 unless active. */;
+  uuid: Buffer;
+  /** -1 unless active. */
   id: number;
 }>;
 

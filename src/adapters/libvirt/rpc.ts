@@ -34,7 +34,7 @@ const socketFaults = new Map([
   ["ENOENT", "there is no such socket; is the daemon running?"],
   ["ECONNREFUSED", "nothing listens there; is the daemon running?"],
   ["EACCES", "permission denied; run as root, or in the group that owns the socket"],
-  // One wording for all three, as it is chance which of them a dead tunnel gives.
+  // Worded like a plain close, as it is chance which of the three a dead tunnel gives.
   ["ECONNRESET", "the connection was closed"],
   ["EPIPE", "the connection was closed"],
 ]);

@@ -12,6 +12,10 @@ export type LimesCommitment = z.output<typeof commitmentFields>;
 
 export type Project = Readonly<{ id: string; domain: string }>;
 
+export function commitmentsPath({ id, domain }: Project): string {
+  return `/v1/domains/${encodeURIComponent(domain)}/projects/${encodeURIComponent(id)}/commitments`;
+}
+
 export class Limes {
   readonly #api: Service;
 
@@ -20,8 +24,8 @@ export class Limes {
   }
 
   /** Those for compute that have not ended. A project that Limes has yet to discover is a 404. */
-  async commitments({ id, domain }: Project, timeoutMs: number, signal: AbortSignal) {
-    const path = `/v1/domains/${encodeURIComponent(domain)}/projects/${encodeURIComponent(id)}/commitments`;
+  async commitments(project: Project, timeoutMs: number, signal: AbortSignal) {
+    const path = commitmentsPath(project);
     const call = { path, query: { service: "compute" }, timeoutMs, signal };
     return (await this.#api.get(answer, call)).commitments;
   }

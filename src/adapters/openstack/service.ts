@@ -28,28 +28,30 @@ export type Listing<T> = Call &
     paging?: "links" | "offset";
   }>;
 
-export type ServiceOptions = Readonly<{
-  /**
-   * `{ service: "compute", wanted: "2.87", least: "2.53" }`. An older service gets its newest
-   * version, unless that is below `least`.
-   */
-  microversion?: Readonly<{ service: string; wanted: string; least?: string }>;
-}>;
+/**
+ * `{ service: "compute", wanted: "2.87", least: "2.53" }`. An older service gets its newest
+ * version, unless that is below `least`.
+ */
+type Microversion = Readonly<{ service: string; wanted: string; least?: string }>;
+
+export type ServiceOptions = Readonly<{ microversion?: Microversion }>;
 
 type Send = (call: Call) => Promise<{ message: Message; reply: Reply }>;
 
-/** Services that do not read the common header. */
-const ownHeaders = new Map([
-  ["share", "x-openstack-manila-api-version"],
-  ["baremetal", "x-openstack-ironic-api-version"],
-]);
+function versionHeaders({ service, wanted }: Microversion): Record<string, string> {
+  return {
+    "openstack-api-version": `${service} ${wanted}`,
+    // Manila does not read the common header.
+    ...(service === "share" && { "x-openstack-manila-api-version": wanted }),
+  };
+}
 
 const isOlder = (a: string, b: string) => a.localeCompare(b, "en", { numeric: true }) < 0;
 
 /** One service of the catalog. Any answer but a success throws an {@link OpenStackError}. */
 export class Service {
   readonly #send: Send;
-  #version: ServiceOptions["microversion"];
+  #version: Microversion | undefined;
   #clockAheadMs = 0;
 
   constructor(send: Send, { microversion }: ServiceOptions) {
@@ -64,12 +66,7 @@ export class Service {
 
   async call(call: Call): Promise<Reply> {
     const version = this.#version;
-    const headers = version && {
-      "openstack-api-version": `${version.service} ${version.wanted}`,
-      ...(ownHeaders.has(version.service) && {
-        [String(ownHeaders.get(version.service))]: version.wanted,
-      }),
-    };
+    const headers = version && versionHeaders(version);
     const { message, reply } = await this.#send({
       ...call,
       headers: { ...headers, ...call.headers },

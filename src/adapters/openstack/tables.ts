@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { OpenStackTable } from "../../core/resources/datasource.ts";
 import { mapFew } from "../../core/turns.ts";
 import type { OpenStack } from "./client.ts";
+import { commitmentsPath } from "./limes.ts";
 import { Nova } from "./nova.ts";
 import { Placement } from "./placement.ts";
 import {
@@ -160,8 +161,7 @@ const readers = {
     const projects = await identities(reading, "projects", projectRow);
     const lists = await mapFew(projects, callsAtOnce, async ({ id, domain_id }) => {
       if (!domain_id) return [];
-      const [domain, project] = [domain_id, id].map(encodeURIComponent);
-      const path = `/v1/domains/${domain}/projects/${project}/commitments`;
+      const path = commitmentsPath({ id, domain: domain_id });
       const found = await limes.find(commitments, { path, signal: reading.signal });
       return found?.commitments?.map((it) => ({ ...it, project_id: id, domain_id })) ?? [];
     });

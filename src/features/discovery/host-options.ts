@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Address } from "../../adapters/libvirt/link.ts";
+import { isLabelValue } from "../../core/domains/vms/writers.ts";
 import { type Amounts, nothing, pageBytesOf, poolName } from "../../core/ledger/amounts.ts";
 import { check, messageOf, quote } from "../../core/problems.ts";
 import { MiB, parseQuantity } from "../../core/quantity.ts";
@@ -89,7 +90,7 @@ function parseName(name: string): string {
 }
 
 function parseZone(zone: string): string {
-  if (/^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i.test(zone)) return zone;
+  if (isLabelValue(zone)) return zone;
   throw new Error('must be up to 63 letters, digits, "-", "_" and ".", as a label is');
 }
 

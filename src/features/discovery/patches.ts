@@ -1,5 +1,5 @@
-import { z } from "zod";
 import { NotConnected } from "../../adapters/libvirt/errors.ts";
+import { hasAgent, libvirtCondition, writersView } from "../../core/domains/vms/writers.ts";
 import {
   isObject,
   type JsonObject,
@@ -8,8 +8,8 @@ import {
   sameJson,
 } from "../../core/json.ts";
 import { messageOf, parse } from "../../core/problems.ts";
-import { type Condition, condition, withConditions } from "../../core/resources/fields.ts";
-import { hypervisorKind, overcommit, zoneLabel } from "../../core/resources/hypervisor.ts";
+import { type Condition, withConditions } from "../../core/resources/fields.ts";
+import { hypervisorKind, zoneLabel } from "../../core/resources/hypervisor.ts";
 import { type Resource, statusOwnerAnnotation } from "../../core/resources/kind.ts";
 import type { HostSettings } from "./layout.ts";
 import { type DiscoveredStatus, statusOf } from "./status.ts";
@@ -22,14 +22,6 @@ export type Identity = Readonly<{ name: string; zone?: string | undefined }>;
 export type Finding =
   Readonly<{ kind: "survey"; survey: Survey }> | Readonly<{ kind: "failure"; error: unknown }>;
 
-/** Only what the agent needs, so that nobody else's field can stop it, or be lost by it. */
-const stored = z.object({
-  spec: z.object({ overcommit: overcommit.optional() }).optional(),
-  status: z.looseObject({ conditions: z.array(condition.loose()).optional() }).default({}),
-});
-
-const type = "LibVirtConnection";
-
 export function blankHypervisor({ name, zone }: Identity): Resource {
   const { apiVersion, kind } = hypervisorKind;
   const labels = zone ? { labels: { [zoneLabel]: zone } } : {};
@@ -39,7 +31,7 @@ export function blankHypervisor({ name, zone }: Identity): Resource {
 /** The zone is only a first value: once there is one, it is somebody's choice. */
 export function ownershipPatch({ metadata }: Resource, { zone }: Identity): JsonObject | undefined {
   const lacksZone = zone && !metadata.labels?.[zoneLabel];
-  if (metadata.annotations?.[statusOwnerAnnotation] === "agent" && !lacksZone) return undefined;
+  if (hasAgent({ metadata }) && !lacksZone) return undefined;
   return {
     annotations: { [statusOwnerAnnotation]: "agent" },
     ...(lacksZone && { labels: { [zoneLabel]: zone } }),
@@ -53,7 +45,8 @@ export function statusPatch(
   settings: HostSettings,
   now: number,
 ): Readonly<{ patch: JsonObject | undefined; condition: Condition }> {
-  const { spec, status } = parse(stored, current);
+  const { spec, status } = parse(writersView, current);
+  const type = libvirtCondition;
   let figures: JsonObject = {};
   let condition: Condition = { type, status: "True", reason: "Connected", message: "" };
   try {

@@ -2,6 +2,7 @@ import { hostname } from "node:os";
 import { readText } from "../../adapters/files.ts";
 import type { Daemon, DomainRef } from "../../adapters/libvirt/daemon.ts";
 import { quote } from "../../core/problems.ts";
+import { mapFew } from "../../core/turns.ts";
 import { readCapabilities } from "./capabilities.ts";
 import { type DomainCapabilities, readDomainCapabilities } from "./domain-capabilities.ts";
 import { type Guest, readGuest } from "./guest.ts";
@@ -61,22 +62,14 @@ export async function surveyDaemon(daemon: Daemon, hostRoot?: string): Promise<S
 }
 
 /** One domain that cannot be read fails them all: without it the host would look too empty. */
-async function guestsOf(daemon: Daemon, unread: DomainRef[]): Promise<Guest[]> {
-  const guests: Guest[] = [];
-  async function work() {
-    for (let domain = unread.pop(); domain; domain = unread.pop()) {
-      const text = await daemon.domainXml(domain);
-      if (text === undefined) continue;
-      const guest = readGuest({ source: `the domain ${quote(domain.name)}`, text });
-      guests.push({ ...guest, active: domain.id >= 0 });
-    }
-  }
-  try {
-    await Promise.all(Array.from({ length: callsAtOnce }, work));
-    return guests;
-  } finally {
-    unread.length = 0;
-  }
+async function guestsOf(daemon: Daemon, domains: readonly DomainRef[]): Promise<Guest[]> {
+  const guests = await mapFew(domains, callsAtOnce, async (domain) => {
+    const text = await daemon.domainXml(domain);
+    if (text === undefined) return [];
+    const guest = readGuest({ source: `the domain ${quote(domain.name)}`, text });
+    return [{ ...guest, active: domain.id >= 0 }];
+  });
+  return guests.flat();
 }
 
 export function surveyFiles({ capabilities, domcapabilities, domain = [] }: SavedFiles): Survey {

@@ -32,14 +32,14 @@ export function fateOf(evidence: Evidence): Fate {
   if (server.updatedAt === undefined) return { kind: "keep" };
   const isRecent = (time: number) => time >= claimedAt - blurMs;
   const running: Fate = { kind: now - claimedAt < longestMs ? "extend" : "keep" };
-  if (migration && isRecent(migration.updated_at ?? migration.created_at)) {
-    if (failedStates.includes(migration.status)) {
-      return release(`its migration ended as ${migration.status}`);
-    }
+  const hasFailed = migration && failedStates.includes(migration.status);
+  if (hasFailed && isRecent(migration.updated_at ?? migration.created_at)) {
+    return release(`its migration ended as ${migration.status}`);
   }
-  // A server that is evacuated may have been in ERROR all along.
+  // A resize that is `finished` only waits for its confirmation.
   const isMoving = migration && !hasEnded(migration) && migration.status !== "finished";
   if (isMoving || (isBusy(server) && server.status !== "ERROR")) return running;
+  // A server that is evacuated may have been in ERROR all along.
   if (server.status === "ERROR" && (!isMove || isRecent(server.updatedAt))) {
     return release("the server is in ERROR");
   }

@@ -26,7 +26,7 @@ type Parts = Pick<SyncPorts, "store" | "caughtUpWith"> &
     log: Log;
   }>;
 
-/** Nova's plugin waits for a second in all. */
+/** The plugin waits one second for the whole call, so this has to be well below that. */
 const secondLookMs = 600;
 
 /** Fills Hypervisors from Nova and Placement. `notice` takes every one; only `run` writes. */

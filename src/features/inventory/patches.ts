@@ -1,19 +1,19 @@
 import { z } from "zod";
 import { inLedgerTerms } from "../../core/domains/vms/resource-classes.ts";
+import {
+  hasAgent,
+  isLabelValue,
+  libvirtCondition,
+  writersView,
+} from "../../core/domains/vms/writers.ts";
 import { type JsonObject, mergePatch, replacementPatch, sameJson } from "../../core/json.ts";
 import { type Amounts, mapAmounts, nothing, plus } from "../../core/ledger/amounts.ts";
 import { parse } from "../../core/problems.ts";
 import { timesRatio } from "../../core/quantity.ts";
-import {
-  asQuantities,
-  type Condition,
-  condition,
-  withConditions,
-} from "../../core/resources/fields.ts";
+import { asQuantities, type Condition, withConditions } from "../../core/resources/fields.ts";
 import {
   inventoryOwner,
   novaAnnotations,
-  overcommit,
   serviceCondition,
   zoneLabel,
 } from "../../core/resources/hypervisor.ts";
@@ -23,19 +23,8 @@ import type { HostView } from "./host-view.ts";
 
 // What the inventory writes to a Hypervisor, given what is there. Undefined means nothing.
 
-/** Only what the inventory needs, so that nobody else's field can stop it, or be lost by it. */
-const stored = z.object({
-  spec: z.object({ overcommit: overcommit.optional() }).optional(),
-  status: z.looseObject({ conditions: z.array(condition.loose()).optional() }).default({}),
-});
-
-export const hasAgent = ({ metadata }: Pick<Resource, "metadata">) =>
-  metadata.annotations?.[statusOwnerAnnotation] === "agent";
-
 const unlessApplied = (current: unknown, patch: JsonObject) =>
   sameJson(mergePatch(current, patch), current) ? undefined : patch;
-
-const isLabelValue = (text: string) => /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i.test(text);
 
 export function metadataPatch(current: Resource, view: HostView): JsonObject | undefined {
   // Nova joins the zones of a host that has got into several, and then none of them is certain.
@@ -57,10 +46,10 @@ export function metadataPatch(current: Resource, view: HostView): JsonObject | u
 }
 
 export function statusPatch(current: Resource, view: HostView, now: number) {
-  const { spec, status } = parse(stored, current);
+  const { spec, status } = parse(writersView, current);
   // Without an agent, what one last said about libvirt would keep the host stale.
   const others = status.conditions?.filter(
-    ({ type }) => hasAgent(current) || type !== "LibVirtConnection",
+    ({ type }) => hasAgent(current) || type !== libvirtCondition,
   );
   return unlessApplied(status, {
     ...(!hasAgent(current) && figuresPatch(status, view, spec?.overcommit ?? nothing)),
@@ -79,7 +68,7 @@ export function statusPatch(current: Resource, view: HostView, now: number) {
 
 /** For a host that Nova has dropped while its agent goes on. */
 export function unlinkingPatches(current: Resource) {
-  const { conditions } = parse(stored, current).status;
+  const { conditions } = parse(writersView, current).status;
   const others = conditions?.filter(({ type }) => type !== serviceCondition);
   const annotations = Object.fromEntries(Object.values(novaAnnotations).map((it) => [it, null]));
   return {

@@ -1,10 +1,11 @@
 import { hasReason, retryingConflicts } from "../../adapters/store/api-error.ts";
 import type { Part, Store } from "../../adapters/store/store.ts";
+import { hasAgent } from "../../core/domains/vms/writers.ts";
 import { isObject, type JsonObject, mergePatch } from "../../core/json.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Resource, resource } from "../../core/resources/kind.ts";
 import type { HostView } from "./host-view.ts";
-import { hasAgent, metadataPatch, statusPatch, unlinkingPatches } from "./patches.ts";
+import { metadataPatch, statusPatch, unlinkingPatches } from "./patches.ts";
 
 const refTo = (name: string) => ({ kind: hypervisorKind, name });
 

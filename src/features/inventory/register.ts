@@ -1,3 +1,4 @@
+import { hasAgent } from "../../core/domains/vms/writers.ts";
 import {
   type Hypervisor,
   inventoryOwner,
@@ -5,7 +6,6 @@ import {
 } from "../../core/resources/hypervisor.ts";
 import { statusOwnerAnnotation } from "../../core/resources/kind.ts";
 import type { Known } from "./names.ts";
-import { hasAgent } from "./patches.ts";
 
 export type Entry = Known &
   Readonly<{ provider: string | undefined; isOurs: boolean; version: string | undefined }>;

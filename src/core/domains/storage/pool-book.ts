@@ -84,7 +84,7 @@ export class PoolBook {
     });
   }
 
-  /** As a plain new volume finds it. */
+  /** The pool's room for a thin volume that is made from no snapshot. */
   #extentOf(pool: Pool): Pick<HostReport<Pool>, "physical" | "capacity" | "used"> {
     const room = this.#service.roomIn(pool, { mayBeThin: true, isFromSnapshot: false });
     if (room.kind !== "measured") return { physical: nothing, capacity: nothing, used: nothing };

@@ -52,7 +52,7 @@ export const poolCapacity = ({ roomIn }: StorageService) =>
     },
   });
 
-/** The caller drops the others after Berth has answered, and the claim would be on a wrong one. */
+/** The caller drops pools of other backends after the answer, so the claim must not be on one. */
 export const sourceBackend = defineFilter({
   name: "filter_source_backend",
   summary: "Keeps a clone, or a member of a group, on the backend that the caller ties it to.",

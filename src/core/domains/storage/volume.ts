@@ -35,7 +35,7 @@ export type Volume = Readonly<z.output<typeof volume>>;
 
 export const sizeGiBOf = ({ resources }: Volume) => amountOf(resources, gigabytes);
 
-/** The call for any other does not say how much it will take, nor where. */
+/** Whether it gets room of its own. No other call says how much it will take, nor where. */
 export function isNew({ intent }: Pick<Volume, "intent">): boolean {
   return intent === "create" || intent === "replicate";
 }

@@ -24,7 +24,7 @@ const maxCpus = 16_384;
 const range = (from: number, count: number) => Array.from({ length: count }, (_, at) => from + at);
 
 /** Nova writes these as -1, -2 and -3. */
-const symbolicPageSizes = ["small", "large", "any"] as const;
+const symbolicPageSizes: readonly PageSize[] = ["small", "large", "any"];
 
 /** What the `pagesize` of a {@link NumaCell} stands for. */
 export function pageSizeOf(pagesize: number | undefined): PageSize | undefined {
@@ -133,7 +133,7 @@ function idsIn(text: string, vcpus: number): number[] {
 /** A bare number is in KiB, and Nova reads `MB` as `MiB`. */
 function parsePageSize(text: string | undefined): number | undefined {
   if (!text) return undefined;
-  const symbol = symbolicPageSizes.findIndex((it) => it === text);
+  const symbol = symbolicPageSizes.map(String).indexOf(text);
   if (symbol >= 0) return -1 - symbol;
   const [, count, unit = "K"] = /^(\d{1,9})(?:([KMG])i?B)?$/.exec(text) ?? [];
   const size = Number(count) * 1024 ** "KMG".indexOf(unit);

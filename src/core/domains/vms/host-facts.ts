@@ -1,5 +1,10 @@
 import { findCondition } from "../../resources/fields.ts";
-import { type Hypervisor, serviceCondition } from "../../resources/hypervisor.ts";
+import {
+  type Hypervisor,
+  novaAnnotations,
+  serviceCondition,
+  zoneLabel,
+} from "../../resources/hypervisor.ts";
 import { shared, sharedSet } from "../../shared.ts";
 import { splitCommas } from "../../text.ts";
 import type { VmHostFacts } from "./vm.ts";
@@ -19,6 +24,15 @@ const novaHypervisorTypes = new Map([
   ["qemu", "QEMU"],
   ["ch", "CH"],
 ]);
+
+/** As offers, answers and the ledger have it, which need not be the object's name. */
+export function hostNameOf({ metadata }: Hypervisor): string {
+  return metadata.annotations?.[novaAnnotations.host] || metadata.name;
+}
+
+export function zoneOf({ metadata }: Hypervisor): string | undefined {
+  return metadata.annotations?.[novaAnnotations.zone] || metadata.labels?.[zoneLabel] || undefined;
+}
 
 export function traitsOf({ spec, status }: Hypervisor): string[] {
   const grouped = (spec?.groups ?? []).flatMap((group) => group.trait?.name ?? []);

@@ -13,18 +13,14 @@ import {
 import type { Extent, HostReport, HostState } from "../../ledger/host.ts";
 import { timesRatio } from "../../quantity.ts";
 import { findCondition } from "../../resources/fields.ts";
-import {
-  type Hypervisor,
-  inventoryOwner,
-  novaAnnotations,
-  zoneLabel,
-} from "../../resources/hypervisor.ts";
+import { type Hypervisor, inventoryOwner } from "../../resources/hypervisor.ts";
 import { statusOwnerAnnotation } from "../../resources/kind.ts";
 import { shared, sharedSet } from "../../shared.ts";
-import { indexFacts, listFacts, traitsOf } from "./host-facts.ts";
+import { hostNameOf, indexFacts, listFacts, traitsOf, zoneOf } from "./host-facts.ts";
 import { novaRatiosOf } from "./overcommit-mappings.ts";
 import { ownerOf } from "./slots.ts";
 import type { VmHostFacts } from "./vm.ts";
+import { hasAgent, libvirtCondition } from "./writers.ts";
 
 const sharedAmounts = shared(withPlainPoolNames);
 
@@ -48,12 +44,11 @@ export function hostReportOf(hypervisor: Hypervisor): HostReport<VmHostFacts> {
   const ratios = { ...impliedRatios(status), ...spec?.overcommit };
   const cells = reportedCells.map((cell) => ({ id: cell.cellID, ...extentOf(cell, ratios) }));
   return {
-    name: metadata.annotations?.[novaAnnotations.host] || metadata.name,
+    name: hostNameOf(hypervisor),
     state: stateOf(status),
     ...likeness({
       listed: listFacts(hypervisor),
-      zone:
-        metadata.annotations?.[novaAnnotations.zone] || metadata.labels?.[zoneLabel] || undefined,
+      zone: zoneOf(hypervisor),
       traits: traitsOf(hypervisor),
       isBeingDeleted: metadata.deletionTimestamp !== undefined,
     }),
@@ -74,8 +69,8 @@ type Reported = Pick<Status, "capacity" | "effectiveCapacity" | "allocation">;
 
 /** An agent knows only the ratios in the spec, so it takes those that Nova alone has for 1. */
 function withNovaRatios(hypervisor: Hypervisor): Hypervisor {
-  const { metadata, spec, status } = hypervisor;
-  if (!status || metadata.annotations?.[statusOwnerAnnotation] !== "agent") return hypervisor;
+  const { spec, status } = hypervisor;
+  if (!status || !hasAgent(hypervisor)) return hypervisor;
   const overcommit = { ...novaRatiosOf(hypervisor), ...spec?.overcommit };
   if (Object.keys(overcommit).every((it) => spec?.overcommit?.[it])) return hypervisor;
   const derived = <T extends Reported>(room: T): T => ({ ...room, effectiveCapacity: undefined });
@@ -107,7 +102,7 @@ function ownersOf({ berth }: Status): HostReport<unknown>["owners"] {
 
 function stateOf(status: Status): HostState {
   if (!status.capacity && !status.effectiveCapacity) return "unknown";
-  return findCondition(status, "LibVirtConnection")?.status === "False" ? "stale" : "live";
+  return findCondition(status, libvirtCondition)?.status === "False" ? "stale" : "live";
 }
 
 export function whyClosed(facts: VmHostFacts): string | undefined {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type JsonObject, own, replacementPatch, sameJson } from "../../json.ts";
+import { type JsonObject, own, parseOrUndefined, replacementPatch, sameJson } from "../../json.ts";
 import { type Hypervisor, novaAnnotations, overcommit } from "../../resources/hypervisor.ts";
 
 /** The ratios in `spec.overcommit` that came from mappings. Any other was set by hand. */
@@ -27,24 +27,17 @@ export const overcommitMapping = z.preprocess(
 );
 export type OvercommitMapping = z.output<typeof overcommitMapping>;
 
-function lastMapped({ metadata }: Hypervisor): Readonly<Record<string, number>> {
-  try {
-    return overcommit.parse(JSON.parse(metadata.annotations?.[mappedAnnotation] ?? "{}"));
-  } catch {
-    return {};
-  }
-}
-
 const anyRatios = z.record(z.string(), z.number().positive());
 
+/** Anyone can edit an annotation, so one that cannot be read counts as empty. */
+function ratiosIn({ metadata }: Pick<Hypervisor, "metadata">, annotation: string) {
+  const noted = metadata.annotations?.[annotation];
+  return (noted && anyRatios.safeParse(parseOrUndefined(noted)).data) || {};
+}
+
 /** Nova's own ratios, which apply where `spec.overcommit` has none. */
-export function novaRatiosOf({ metadata }: Pick<Hypervisor, "metadata">): Record<string, number> {
-  const noted = metadata.annotations?.[novaAnnotations.overcommit];
-  try {
-    return noted ? anyRatios.parse(JSON.parse(noted)) : {};
-  } catch {
-    return {};
-  }
+export function novaRatiosOf(hypervisor: Pick<Hypervisor, "metadata">): Record<string, number> {
+  return ratiosIn(hypervisor, novaAnnotations.overcommit);
 }
 
 /** The patch that gives a host the ratios of its mappings, a later one winning, or nothing to do. */
@@ -54,7 +47,7 @@ export function mappingPatch(
 ): JsonObject | undefined {
   const { metadata, spec, status } = hypervisor;
   if (mappings.length === 0 && !metadata.annotations?.[mappedAnnotation]) return undefined;
-  const [current, before] = [spec?.overcommit ?? {}, lastMapped(hypervisor)];
+  const [current, before] = [spec?.overcommit ?? {}, ratiosIn(hypervisor, mappedAnnotation)];
   const byHand = Object.fromEntries(
     Object.entries(current).filter(([resource, ratio]) => own(before, resource) !== ratio),
   );

@@ -1,25 +1,19 @@
-import { traitsOf } from "../../../core/domains/vms/host-facts.ts";
+import { hostNameOf, traitsOf, zoneOf } from "../../../core/domains/vms/host-facts.ts";
 import { beyond, nothing, plus } from "../../../core/ledger/amounts.ts";
 import { findCondition } from "../../../core/resources/fields.ts";
-import {
-  type Hypervisor,
-  novaAnnotations,
-  serviceCondition,
-  zoneLabel,
-} from "../../../core/resources/hypervisor.ts";
+import { type Hypervisor, serviceCondition } from "../../../core/resources/hypervisor.ts";
 import type { Reservation } from "../../../core/resources/reservation.ts";
 import { labels } from "../families.ts";
 
 export function kvmHostOf(hypervisor: Hypervisor) {
-  const { metadata, spec, status } = hypervisor;
-  const name = metadata.annotations?.[novaAnnotations.host] || metadata.name;
+  const { spec, status } = hypervisor;
+  const name = hostNameOf(hypervisor);
   const traits = traitsOf(hypervisor).join();
-  const zone = metadata.annotations?.[novaAnnotations.zone] || metadata.labels?.[zoneLabel];
   return {
     name,
     labelText: labels({
       compute_host: name,
-      availability_zone: zone || "unknown",
+      availability_zone: zoneOf(hypervisor) ?? "unknown",
       building_block: name.split("-")[1] || "unknown",
       cpu_architecture: traits.includes("CUSTOM_HW_SAPPHIRE_RAPIDS")
         ? "sapphire-rapids"
