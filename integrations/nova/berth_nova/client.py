@@ -30,7 +30,8 @@ class BadRequest(NoAnswer):
 @dataclass(frozen=True)
 class Answer:
     hosts: list[str]
-    decision_id: str
+    # None if Berth, in shadow mode, let the call through while it was not ready.
+    decision_id: str | None
     shadow: bool
 
 
@@ -158,6 +159,6 @@ def _read(reply: Reply, offered: Collection[str]) -> Answer:
         raise NoAnswer("the answer names a host that was not offered")
     return Answer(
         hosts=list(dict.fromkeys(hosts)),
-        decision_id=reply.headers.get("Berth-Decision-Id", "-"),
+        decision_id=reply.headers.get("Berth-Decision-Id"),
         shadow=reply.headers.get("Berth-Shadow", "").strip().lower() == "true",
     )

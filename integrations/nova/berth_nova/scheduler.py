@@ -66,11 +66,14 @@ class BerthFilter(filters.BaseHostFilter):  # type: ignore[misc]
             candidates = self._weighed(offered, spec)
             answer = self._ask(spec, candidates)
         except NoAnswer as error:
-            return _unanswered(offered, spec, str(error))
+            why = str(error)
         except Exception as error:
             LOG.exception("The request to Berth could not be made")
-            return _unanswered(offered, spec, type(error).__name__)
-        return _answered(offered, spec, candidates, answer)
+            why = type(error).__name__
+        else:
+            return _answered(offered, spec, candidates, answer)
+        # Inside an except block, oslo.log would add the same cause to the line once more.
+        return _unanswered(offered, spec, why)
 
     def _weighed(self, hosts: list[HostState], spec: objects.RequestSpec) -> list[Candidate]:
         weighed = self._handler.get_weighed_objects(self._site_weighers, hosts, spec)
@@ -98,7 +101,7 @@ class BerthFilter(filters.BaseHostFilter):  # type: ignore[misc]
 def _answered(
     offered: list[HostState], spec: objects.RequestSpec, candidates: list[Candidate], answer: Answer
 ) -> list[HostState]:
-    decision = f"Berth decision {answer.decision_id} for {spec.instance_uuid}"
+    decision = f"Berth decision {answer.decision_id or '(not recorded)'} for {spec.instance_uuid}"
     if answer.shadow:
         LOG.info("%s: shadow mode, Nova chooses", decision)
         return offered

@@ -47,7 +47,7 @@ def ask(berth, **settings):
 
 
 def test_reads_the_order_and_the_headers(berth):
-    assert ask(berth) == Answer(["b", "a"], "-", shadow=False)
+    assert ask(berth) == Answer(["b", "a"], None, shadow=False)
     berth.headers = {"berth-decision-id": "d1", "berth-shadow": "true"}
     assert ask(berth) == Answer(["b", "a"], "d1", shadow=True)
 

@@ -34,7 +34,9 @@ function tell(report: ShadowReport): Line[] {
     ...vetoes(report),
     "",
     `Of ${countOf(calls, "call")} since ${since}, Berth agreed with ${agreed}.`,
-    `In ${preferredAnother} it accepted the choice, and preferred another host.`,
+    ...(preferredAnother > 0
+      ? [`In ${preferredAnother} it accepted the choice, but preferred another host.`]
+      : []),
     ...(foundRoom > 0
       ? [`In ${foundRoom} it found room where the other scheduler found none.`]
       : []),
