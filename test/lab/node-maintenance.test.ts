@@ -343,4 +343,19 @@ describe("where Berth binds the pods", () => {
     expect([status.berth, await podsOn(node)]).toEqual([undefined, []]);
     await berth.end(node);
   });
+
+  test("those CRDs lack spec.berth, which no command hides, until Berth's replace them", async () => {
+    const { node } = await pool("lossy");
+    const input = JSON.stringify(aMaintenance(node, { berth: { reason: "a fan" } }));
+    const kubectl = (text) => site.kubectl(["apply", "-f", "-"], text);
+    const env = { BERTH_SERVER: berth.url, BERTH_TOKEN: tokens.operator };
+    expect((await kubectl(input)).stderr).toContain('unknown field "spec.berth"');
+    expect(await cli(["apply", "-f", "-"], { env, input })).toMatchObject({
+      code: 0,
+      stderr: expect.stringMatching(/^warning: .*spec\.berth: was dropped/),
+    });
+    expect((await kubectl((await cli(["crds"])).stdout)).code).toBe(0);
+    await eventually(async () => (await cli(["apply", "-f", "-"], { env, input })).stderr === "");
+    expect((await call("GET", `${maintenances}/${node}`)).spec.berth).toEqual({ reason: "a fan" });
+  });
 });

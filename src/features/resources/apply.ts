@@ -1,6 +1,13 @@
 import { retryingConflicts } from "../../adapters/store/api-error.ts";
 import { refOf, type Store } from "../../adapters/store/store.ts";
-import { isObject, mergePatch, replacementPatch, sameJson } from "../../core/json.ts";
+import {
+  isObject,
+  mergePatch,
+  parseOrUndefined,
+  replacementPatch,
+  sameJson,
+} from "../../core/json.ts";
+import { type Problem, problemAt } from "../../core/problems.ts";
 import type { Admitted } from "../../core/resources/admission.ts";
 import { type Resource, resource, statusOwnerAnnotation } from "../../core/resources/kind.ts";
 import { secretKind } from "../../core/resources/secret.ts";
@@ -19,11 +26,7 @@ function manifestOf({ status: _, ...object }: Resource): Resource {
 }
 
 function lastApplied({ metadata }: Resource): unknown {
-  try {
-    return JSON.parse(metadata.annotations?.[lastAppliedAnnotation] ?? "{}");
-  } catch {
-    return {};
-  }
+  return parseOrUndefined(metadata.annotations?.[lastAppliedAnnotation] ?? "") ?? {};
 }
 
 /** Sets what the manifest has, drops what only the last one had, and keeps what others added. */
@@ -49,8 +52,19 @@ export function merged(current: Resource | undefined, { kind, object }: Admitted
   return result;
 }
 
+/** A peer's CRD lacks the fields that Berth adds, and the API server drops them without an error. */
+function droppedFields({ spec: sent }: Resource, { spec: kept }: Resource): Problem[] {
+  const message =
+    "was dropped, as the installed CRD lacks it; install the one that berth crds prints";
+  return Object.keys(isObject(sent) ? sent : {})
+    .filter((field) => !(isObject(kept) && field in kept))
+    .map((field) => problemAt(["spec", field], message));
+}
+
+export type Outcome = Readonly<{ applied: Applied; warnings: readonly Problem[] }>;
+
 /** Makes the store agree with one manifest, its status included unless that has an owner. */
-export function apply(store: Store, admitted: Admitted, dryRun: boolean): Promise<Applied> {
+export function apply(store: Store, admitted: Admitted, dryRun: boolean): Promise<Outcome> {
   const { kind, object } = admitted;
   const ref = refOf(kind, object);
   return retryingConflicts(async () => {
@@ -61,13 +75,23 @@ export function apply(store: Store, admitted: Admitted, dryRun: boolean): Promis
     const changesStatus =
       isObject(object.status) && !statusOwner && !sameJson(object.status, current?.status);
     const changesRest = !sameJson(wanted, current);
+    let stored = wanted;
     if (!dryRun) {
-      let stored = current ?? (await store.create(kind, wanted));
+      stored = current ?? (await store.create(kind, wanted));
       if (current && changesRest) stored = await store.replace(kind, wanted);
       if (changesStatus) await store.replace(kind, { ...stored, status: object.status }, "status");
     }
     const action = changesRest || changesStatus ? "configured" : "unchanged";
     const { name, namespace } = ref;
-    return { kind: kind.kind, name, namespace, action: current ? action : "created", statusOwner };
+    return {
+      applied: {
+        kind: kind.kind,
+        name,
+        namespace,
+        action: current ? action : "created",
+        statusOwner,
+      },
+      warnings: droppedFields(wanted, stored),
+    };
   });
 }

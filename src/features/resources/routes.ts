@@ -6,8 +6,8 @@ import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { applyPath } from "../../core/resources/kind.ts";
 import { kinds } from "../../core/resources/kinds.ts";
 import type { Route } from "../../runtime/http/route.ts";
-import { apply } from "./apply.ts";
-import { type Applied, applyAnswer, applyBody } from "./apply-format.ts";
+import { apply, type Outcome } from "./apply.ts";
+import { applyAnswer, applyBody } from "./apply-format.ts";
 import { assertRoomForHosts, type Gate, invalid } from "./gate.ts";
 import { readRoutes } from "./read-routes.ts";
 import { writeRoutes } from "./write-routes.ts";
@@ -27,7 +27,10 @@ export function resourceRoutes(gate: Gate): Route[] {
       async handle({ body }) {
         const { items, dryRun } = parse(applyBody, body);
         const { admitted, warnings } = await admitAll(gate, items);
-        return { json: { items: await applyAll(gate, admitted, dryRun), warnings } };
+        const outcomes = await applyAll(gate, admitted, dryRun);
+        const later = outcomes.flatMap((it, index) => it.warnings.map(inItem(index)));
+        const applied = outcomes.map((it) => it.applied);
+        return { json: { items: applied, warnings: [...warnings, ...later] } };
       },
     },
   ];
@@ -64,7 +67,7 @@ async function admitAll(gate: Gate, documents: readonly unknown[]) {
 }
 
 async function applyAll({ store }: Gate, admitted: readonly Admitted[], dryRun: boolean) {
-  const results: Promise<Applied>[] = [];
+  const results: Promise<Outcome>[] = [];
   const latest = new Map<string, Promise<unknown>>();
   for (const item of admitted) {
     // Two documents for one object take effect in their order.
