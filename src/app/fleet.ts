@@ -1,7 +1,8 @@
-import { hypervisorKind, novaAnnotations } from "../core/resources/hypervisor.ts";
+import { hypervisorKind } from "../core/resources/hypervisor.ts";
 import { machinePoolKind } from "../core/resources/machine.ts";
 import { nodeKind } from "../core/resources/node.ts";
 import { hostRoutes } from "../features/fleet/host-routes.ts";
+import { HypervisorNames } from "../runtime/hypervisor-names.ts";
 import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import type { Assembly, Site } from "./assembly.ts";
 import type { assembleVms } from "./vms.ts";
@@ -12,22 +13,13 @@ export function assembleFleet(
   schedulers: readonly AnyScheduler[],
   { hypervisorConsumers }: ReturnType<typeof assembleVms>,
 ): Assembly {
-  /** By object, Nova's name for the host where that is another. */
-  const aliases = new Map<string, string>();
-  hypervisorConsumers.push((object, hypervisor) => {
-    const host = hypervisor?.metadata.annotations?.[novaAnnotations.host];
-    if (host && host !== object) aliases.set(object, host);
-    else aliases.delete(object);
-  });
-  function objectOf(host: string): string {
-    for (const [object, alias] of aliases) if (alias === host) return object;
-    return host;
-  }
+  const names = new HypervisorNames();
+  hypervisorConsumers.push((object, hypervisor) => names.notice(object, hypervisor));
   return {
     routes: hostRoutes({
       ...{ schedulers, store, obstacle },
       resourceOf(domain, name) {
-        if (domain === "nova") return { kind: hypervisorKind, name: objectOf(name) };
+        if (domain === "nova") return { kind: hypervisorKind, name: names.objectOf(name) };
         if (domain === "pods") return { kind: nodeKind, name };
         return domain === "machines" ? { kind: machinePoolKind, name } : undefined;
       },

@@ -43,7 +43,7 @@ export async function startAppraising(hypervisors, cloud = undefined) {
     appraiser.survey({ signal: new AbortController().signal, ...options });
 
   return {
-    ...{ scheduler, report, survey },
+    ...{ scheduler, appraiser, report, survey },
     reserve: (it) => reservations.set(it.metadata.name, reservationKind.schema.parse(it)),
     place: (body) => scheduler.place(readPlacementCall(body, () => body.id)),
     /** The appraisal of a host and the plan for it, with each target by the id of what goes there. */

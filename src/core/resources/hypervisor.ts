@@ -134,6 +134,11 @@ const status = z.object({
 const schema = resourceSchema({ spec: spec.optional(), status: status.optional() });
 export type Hypervisor = z.output<typeof schema>;
 
+/** The host's name in the ledger and in Nova, which may be one that no object can have. */
+export function hostNameOf({ metadata }: Hypervisor): string {
+  return metadata.annotations?.[novaAnnotations.host] || metadata.name;
+}
+
 export const hypervisorKind: Kind<Hypervisor> = {
   apiVersion: "kvm.cloud.sap/v1",
   kind: "Hypervisor",

@@ -1,6 +1,6 @@
 import type { Ledger } from "../../core/ledger/ledger.ts";
 import { quote } from "../../core/problems.ts";
-import { type Hypervisor, novaAnnotations } from "../../core/resources/hypervisor.ts";
+import { type Hypervisor, hostNameOf } from "../../core/resources/hypervisor.ts";
 import type { Node } from "../../core/resources/node.ts";
 import type { Member } from "./queue.ts";
 
@@ -40,7 +40,7 @@ export class HypervisorIndex {
   notice(object: string, hypervisor: Hypervisor | undefined): void {
     const before = this.#byObject.get(object);
     if (before && this.#byHost.get(before.host) === before) this.#byHost.delete(before.host);
-    const host = hypervisor?.metadata.annotations?.[novaAnnotations.host] || object;
+    const host = hypervisor ? hostNameOf(hypervisor) : object;
     if (hypervisor) {
       const note = { object, host };
       this.#byObject.set(object, note);

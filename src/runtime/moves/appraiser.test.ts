@@ -139,3 +139,12 @@ test("a failover slot keeps away from the VM that it stands by for", async () =>
   lab.reserve(aReservation("slot", { spec: { type: "FailoverReservation" }, status }));
   expect((await lab.drain("a")).targets).toEqual({ slot: "c" });
 });
+
+test("a host is read from its present Hypervisor, not from one that had its name before", async () => {
+  const conditions = [{ type: "ComputeService", status: "False", reason: "Down" }];
+  const lab = await startAppraising([running({}, { conditions }), aHypervisor("b")]);
+  const metadata = { name: "old", annotations: { "berth/nova-host": "a" } };
+  lab.appraiser.notice("old", { metadata });
+  lab.appraiser.notice("old", undefined);
+  expect((await lab.drain("a")).blockers).toMatchObject([{ code: "source-down" }]);
+});

@@ -2,7 +2,8 @@ import { OpenStack } from "../../adapters/openstack/client.ts";
 import type { Cloud } from "../../adapters/openstack/cloud.ts";
 import { Nova } from "../../adapters/openstack/nova.ts";
 import { Placement } from "../../adapters/openstack/placement.ts";
-import { type Hypervisor, novaAnnotations } from "../../core/resources/hypervisor.ts";
+import type { Hypervisor } from "../../core/resources/hypervisor.ts";
+import { HypervisorNames } from "../hypervisor-names.ts";
 import { type CloudParts, CloudWitness } from "./cloud-witness.ts";
 import { computeNodes } from "./compute-nodes.ts";
 import { type Sources, Survey, type SurveyOptions } from "./survey.ts";
@@ -18,8 +19,7 @@ type Parts = Sources & Readonly<{ cloud: Cloud | undefined }>;
 export class Appraiser {
   readonly #parts: Parts;
   readonly #cloud: CloudParts | undefined;
-  /** Only for the hosts whose Hypervisor has another name than they. */
-  readonly #objects = new Map<string, string>();
+  readonly #names = new HypervisorNames();
 
   constructor(parts: Parts) {
     this.#parts = parts;
@@ -32,13 +32,12 @@ export class Appraiser {
   }
 
   notice(object: string, hypervisor: Hypervisor | undefined): void {
-    const host = hypervisor?.metadata.annotations?.[novaAnnotations.host];
-    if (host && host !== object) this.#objects.set(host, object);
+    this.#names.notice(object, hypervisor);
   }
 
   /** One for each plan: it reads what many VMs share only once, and so it ages. */
   survey(options: SurveyOptions): Survey {
-    const objectOf = (host: string) => this.#objects.get(host) ?? host;
+    const objectOf = (host: string) => this.#names.objectOf(host);
     const cloud = options.sparesCloud ? undefined : this.#cloud;
     const witness = cloud && new CloudWitness(cloud, options.signal);
     return new Survey({ ...this.#parts, witness, objectOf }, options);

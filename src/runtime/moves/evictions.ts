@@ -1,6 +1,6 @@
 import { MultiMap } from "../../core/multimap.ts";
 import { findCondition } from "../../core/resources/fields.ts";
-import { type Hypervisor, novaAnnotations } from "../../core/resources/hypervisor.ts";
+import { type Hypervisor, hostNameOf } from "../../core/resources/hypervisor.ts";
 
 /** The hosts that the hypervisor operator is emptying. Berth does not move their VMs too. */
 export class Evictions {
@@ -12,7 +12,7 @@ export class Evictions {
     if (before !== undefined) this.#objectsOf.delete(before, object);
     this.#hostOf.delete(object);
     if (!hypervisor || !isBeingEmptied(hypervisor)) return;
-    const host = hypervisor.metadata.annotations?.[novaAnnotations.host] || object;
+    const host = hostNameOf(hypervisor);
     this.#hostOf.set(object, host);
     this.#objectsOf.add(host, object);
   }
