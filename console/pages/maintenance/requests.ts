@@ -49,15 +49,13 @@ const stages = new Map<string | undefined, readonly [string, Tone]>(
 
 /** Where a request stands, and what it waits for. */
 export function standingOf({ metadata, status }: NodeMaintenance) {
-  const { reason, message, lastTransitionTime } =
-    status?.conditions?.find(({ type }) => type === "Ready") ?? {};
+  const { reason, message } = status?.conditions?.find(({ type }) => type === "Ready") ?? {};
   const [stage, tone] = stages.get(reason) ?? ["Waiting", "wait"];
   const isEnding = metadata.deletionTimestamp !== undefined;
   return {
     stage: isEnding ? "Ending" : stage,
     tone: isEnding ? "closed" : tone,
     message,
-    since: lastTransitionTime,
     isEnding,
     isWaiting: tone === "wait",
     isEmpty: reason === "Ready",

@@ -20,12 +20,15 @@ function healthOf({ ready, steps }: ShownPipeline) {
 }
 
 export function PipelinesPage() {
-  const { name = "pack", domain } = useQueryOfPage();
+  const query = useQueryOfPage();
+  const domain = domainFrom(query.domain);
   return (
     <Page title="Pipelines" lead="The rules by which hosts are filtered and ranked.">
       <Loaded query={usePipelines()}>
         {({ items }) => {
-          const current = items.find((it) => it.name === name && it.domain === domainFrom(domain));
+          const own = items.filter((it) => it.domain === domain);
+          const name = query.name ?? (domain === "nova" ? "pack" : own[0]?.name);
+          const current = own.find((it) => it.name === name);
           return (
             <div className="split lead-first">
               <Index pipelines={items} current={current} />
@@ -33,7 +36,10 @@ export function PipelinesPage() {
                 <Pipeline pipeline={current} />
               ) : (
                 <div className="card">
-                  <Empty icon="pipelines" title={`There is no pipeline ${name}`} />
+                  <Empty
+                    icon="pipelines"
+                    title={`There is no pipeline ${name ?? "in this domain"}`}
+                  />
                 </div>
               )}
             </div>
