@@ -7,7 +7,7 @@ import { Scheduler } from "../runtime/scheduler/scheduler.ts";
 import { type Assembly, isRunning, type Site } from "./assembly.ts";
 import { isShadowing, type Settings } from "./settings/schema.ts";
 
-/** IronCore's own machines cannot name a scheduler. In shadow mode they are still Cortex's. */
+/** The empty name stands for IronCore's machines, which name none. Shadow mode leaves them alone. */
 function schedulerNamesOf(settings: Settings): readonly string[] {
   const given = settings.schedulerNames.length > 0 ? settings.schedulerNames : undefined;
   if (isShadowing(settings)) return given ?? ["berth"];

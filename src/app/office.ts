@@ -7,7 +7,7 @@ import type { Domains } from "./domains.ts";
 import { assembleFeatures } from "./features.ts";
 import type { Replica } from "./replica.ts";
 
-/** A shorter gap in the data is covered by the claims, and not worth an outage. */
+/** How long a watch may be lost before Berth answers 503. Until then, claims cover what it misses. */
 const maxLostMs = 60_000;
 
 /** All of a server but its sockets: the features, and the office that runs them while it leads. */

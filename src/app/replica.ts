@@ -41,7 +41,7 @@ export class Replica {
     return cause ? `there is no leader: ${cause}` : "there is no leader yet";
   }
 
-  /** Call it once the server listens: an address that is taken proves that no twin is alive. */
+  /** Call it once the server listens: owning the address proves that no other has this identity. */
   join(listeningAt: string, cleanup: Cleanup): Election {
     const { advertise, leaseName, leaseSeconds } = this.#settings;
     const url = advertise ?? listeningAt.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${hostname()}:`);

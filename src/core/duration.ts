@@ -12,6 +12,11 @@ export function parseDuration(text: string): number | undefined {
   );
 }
 
+/** Like `parseDuration`, and with days in front, which people type and Go lacks: `2d`, `1d12h`. */
+export function parseTypedDuration(text: string): number | undefined {
+  return parseDuration(text.replace(/^(\d+)d/, (_, days) => `${Number(days) * 24}h`));
+}
+
 /** In its two largest units, as `parseDuration` reads it: `45s`, `1m30s`, `36h`. */
 export function formatDuration(ms: number): string {
   const seconds = Math.max(0, Math.round(ms / 1000));

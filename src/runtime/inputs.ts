@@ -15,8 +15,8 @@ export type Stock = Readonly<{ rows: RowStore; extracted: KnowledgeBase }>;
 type Metric = RowSet<"prometheus">;
 
 /**
- * What one extraction, or one KPI, reads. It remembers each choice that it made, and so knows when the result
- * is out of date and how long it may be used.
+ * What one extraction, or one KPI, reads. It remembers each choice that it made, and so knows when
+ * the result is out of date and how long it may be used.
  */
 export class Inputs {
   readonly spec: KnowledgeSpec;

@@ -1,5 +1,5 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments } from "yaml";
-import { nestsDeeperThan } from "../core/json.ts";
+import { nestsDeeperThan, parseOrUndefined } from "../core/json.ts";
 import { limits } from "../core/limits.ts";
 import { messageOf, type Path } from "../core/problems.ts";
 import { pastingFault } from "../core/text.ts";
@@ -18,8 +18,8 @@ export function parseDocuments(source: string): {
   problems: TextProblem[];
 } {
   const text = source.replace(/\r\n?/g, "\n");
-  const json = parseJson(text);
-  if (json === undefined) return parseYaml(text);
+  const json = parseOrUndefined(text);
+  if (json === undefined || json === null) return parseYaml(text);
   if (nestsDeeperThan(limits.nestingDepth, json)) {
     return { documents: [], problems: [{ line: 1, message: tooDeep }] };
   }
@@ -33,14 +33,6 @@ export function parseDocuments(source: string): {
 }
 
 const tooDeep = `nests deeper than the limit of ${limits.nestingDepth} levels`;
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text) ?? undefined;
-  } catch {
-    return undefined;
-  }
-}
 
 function parseYaml(text: string): ReturnType<typeof parseDocuments> {
   const lineCounter = new LineCounter();

@@ -55,7 +55,7 @@ describe("a preview", () => {
   test("names a host or a selector that matches nothing, and what Berth would not do", async () => {
     expect((await preview({ hosts: ["lonley"] })).message).toContain('did you mean "lonely"');
     expect((await preview({ selector: "rack=9" })).message).toContain("no host has these labels");
-    expect((await preview({})).message).toContain("give either hosts or a selector");
+    expect((await preview(undefined)).message).toContain("give either hosts or a selector");
     expect((await preview({ hosts: ["a"] })).warnings).toEqual([
       expect.stringContaining("--cloud"),
     ]);
@@ -72,6 +72,18 @@ describe("a preview", () => {
       expect.stringMatching(pattern),
     ]);
     expect((await berth.get(maintenances)).items).toHaveLength(1);
+  });
+
+  test("without --yes, only a yes at the terminal makes the request", async () => {
+    const env = { NODE_OPTIONS: "--import=data:text/javascript,process.stdin.isTTY=true" };
+    const answer = (input) => berth.cli(["drain", "d", "--no-wait"], { env, input });
+    // The last is Ctrl-D.
+    for (const { code, stderr } of await Promise.all(["no\n", "\n", ""].map(answer))) {
+      expect([code, stderr]).toEqual([1, "Drain d? [y/N] error: nothing was done\n"]);
+    }
+    expect((await berth.get(maintenances)).items).toHaveLength(1);
+    expect((await answer(" Y\n")).code).toBe(0);
+    expect((await berth.get(maintenances)).items).toHaveLength(2);
   });
 });
 

@@ -70,7 +70,7 @@ test("a later call gets only what has changed, and a foreign version everything"
 });
 
 test.each([
-  ["/v1/hosts/nobody", 404, 'nova has no host "nobody"'],
+  ["/v1/hosts/nobody", 404, 'has no host "nobody" in the domain nova'],
   ["/v1/hosts?domain=pods", 404, "does not schedule pods"],
   ["/v1/hosts?domain=boats", 400, "domain"],
 ])("%s is refused", async (path, code, words) => {

@@ -72,6 +72,24 @@ test("room made for a server that Nova gave up passes to its project's next one"
   expect((await remedy("first")).heldUntil).toBeUndefined();
 });
 
+test("a server that Berth was never asked about gets a remedy, which outlives the server", async () => {
+  const { double, berth, remedy } = await startFragmented();
+  const flavor = { ...smallFlavor, vcpus: 2, ram: 49_152 };
+  const refusal = { name: "big", status: "ERROR", fault: "No valid host", taskState: null };
+  const server = double.state.addServer(undefined, { ...refusal, flavor });
+  const { stdout } = await berth.cli(["explain", "big", "--apply"]);
+  expect(stdout).toMatch(/^Reconstruction.*After 1 move.*next VM of this size that project-a/s);
+  await eventually(async () => (await remedy(server.id)).outcome === "fits");
+  const { host, heldUntil } = await remedy("big");
+  expect(heldUntil).toBeDefined();
+
+  double.state.deleteServer(server);
+  const create = (id, project_id) =>
+    berth.nova(aNovaRequest(["a", "b"], { id, vcpus: 2, memoryMb: 49_152, spec: { project_id } }));
+  expect(await create("stranger", "other")).toEqual([]);
+  expect(await create("second", "project-a")).toEqual([host]);
+});
+
 test("room that is not taken is given up, on request or in time", async () => {
   const { double, servers, berth, remedy } = await startFragmented();
   await berth.place({ id: "big", resources });

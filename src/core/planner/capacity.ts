@@ -52,7 +52,7 @@ export async function countHeadroom<T extends Terms>(
   return { hosts, ceiling, zoneRooms: hearing.fleet.zoneRooms(), notes: hearing.notes };
 }
 
-/** A quota hears of a workload only once it runs, but it judges a batch as a whole. */
+/** A quota does not see the copies, so it is asked for the largest batch that it would admit. */
 function ceilingOf<T extends Terms>(
   board: Board<T>,
   { workload, pipeline }: Question<T>,

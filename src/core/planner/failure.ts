@@ -4,6 +4,7 @@ import { planDrain, withdraw } from "./drain.ts";
 import type { Blocker, Board, Breathe, Movable, Step } from "./plan.ts";
 import { attempt, trial, unranked } from "./trial.ts";
 
+/** Decisions for the packing search of one host. It is small, as every host is tried. */
 const patience = 100;
 
 /**

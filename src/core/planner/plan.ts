@@ -59,6 +59,11 @@ export function describeStep<T extends Terms>({ item, target, unchecked }: Step<
   return { workload: workload.id, subject, from: source, to: target, unchecked: [...unchecked] };
 }
 
+/** A hold does not keep what its plan could not check. */
+export function describeMove({ workloadId, subject, source, host }: Move): PlannedMove {
+  return { workload: workloadId, subject, from: source, to: host, unchecked: [] };
+}
+
 export function describeBlockers(blockers: readonly Blocker[]): string {
   return someOf(
     blockers.map(({ workload, message }) => `${workload}: ${message}`),

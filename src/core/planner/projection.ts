@@ -1,18 +1,22 @@
 import { type Amounts, beyond, nothing, plus } from "../ledger/amounts.ts";
-import type { Move } from "../ledger/holds.ts";
+import type { Claim, Move } from "../ledger/holds.ts";
 import type { HostReport } from "../ledger/host.ts";
 import type { Ledger } from "../ledger/ledger.ts";
 
+/** The claim through which a workload that has moved keeps its group and its slots on the target. */
+export function arrivalClaim(move: Move, expiresAt: number): Claim {
+  const { workloadId, requestId, host, size, charge, cells, groupId, slots, account } = move;
+  const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots, account };
+  return { kind: "claim", ...seating, sources: [move.source], expiresAt };
+}
+
 /** Makes a fork look as it will once the move is done. */
 export function complete<Facts>(fork: Ledger<Facts>, move: Move): void {
-  const { workloadId, requestId, host, size, charge, cells, groupId, slots, account, source } =
-    move;
+  const { workloadId, host, size, source } = move;
   fork.endMove(workloadId);
   const [from, to] = [fork.reportOf(source), fork.reportOf(host)];
   if (!from?.workloads.has(workloadId) || !to) return;
-  // Through a claim, so that it keeps its group and its slots as a real arrival does.
-  const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots, account };
-  fork.claim({ kind: "claim", ...seating, sources: [source], expiresAt: Number.MAX_SAFE_INTEGER });
+  fork.claim(arrivalClaim(move, Number.MAX_SAFE_INTEGER));
   fork.putHost(withArrival(without(to, workloadId, size), move));
   fork.putHost(without(from, workloadId, size));
   fork.release(workloadId);

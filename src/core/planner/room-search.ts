@@ -26,9 +26,11 @@ type Bounds<T extends Terms> = Readonly<{
   approves?: (room: Room<T>) => boolean;
 }>;
 
+/** Patience is counted in decisions on one host. */
 const defaultPatience = 50_000;
 /** So that a host with very many workloads leaves time for the others. */
 const setsPerHost = 1000;
+/** In a decision on the whole fleet, this many hosts cost one unit of patience. */
 const hostsPerDecision = 100;
 const drainPatience = 50;
 

@@ -78,7 +78,7 @@ export type Purpose = Pick<
 >;
 
 /** For the holds on a fork. */
-export const onlyTrying: Purpose = { requestId: "", owner: "", reason: "" };
+const onlyTrying: Purpose = { requestId: "", owner: "", reason: "" };
 
 export type Attempt<T extends Terms> =
   Readonly<{ ok: true; step: Step<T>; move: Move }> | Readonly<{ ok: false; why: string }>;

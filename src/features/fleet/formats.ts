@@ -11,7 +11,7 @@ const room = z.object({
 
 const physical = amounts.describe("Before overcommit.");
 
-export const hostSummary = room.extend({
+const hostSummary = room.extend({
   name: z.string(),
   zone: z.string().optional(),
   state: z.enum(["live", "stale", "unknown"]),
@@ -47,7 +47,7 @@ const hostHold = z.discriminatedUnion("kind", [
 ]);
 export type HostHold = z.output<typeof hostHold>;
 
-export const hostDetail = hostSummary.extend({
+const hostDetail = hostSummary.extend({
   physical,
   labels: z.record(z.string(), z.string()),
   traits: z.array(z.string()),

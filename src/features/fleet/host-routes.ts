@@ -80,7 +80,11 @@ export function hostRoutes({ schedulers, store, resourceOf, obstacle }: FleetSou
         const { domain } = parse(hostQuery, query);
         const { ledger } = fleetOf(domain);
         const host = hostNamed(ledger.view(), name);
-        if (!host) throw new ApiError("NotFound", `${domain} has no host ${quote(name)}`);
+        if (!host)
+          throw new ApiError(
+            "NotFound",
+            `Berth has no host ${quote(name)} in the domain ${domain}`,
+          );
         const detail = detailOf(host, ledger);
         const ref = resourceOf(domain, name);
         const object = ref && (await store.get(ref));

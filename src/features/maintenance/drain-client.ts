@@ -9,7 +9,7 @@ import {
   type NodeMaintenance,
 } from "../../core/resources/node-maintenance.ts";
 import { machineHealth, machineList, machinesPath } from "./drain-format.ts";
-import { annotations, phaseOf } from "./request.ts";
+import { annotations, isGranted } from "./request.ts";
 
 const requestorID = "berth-drain";
 
@@ -76,8 +76,7 @@ export class DrainClient {
 
   /** The pending ones first, or the end of the others would let them begin. */
   async withdraw(requests: readonly NodeMaintenance[]): Promise<void> {
-    const rank = (request: NodeMaintenance) =>
-      Number((phaseOf(request) ?? "Pending") !== "Pending");
+    const rank = (request: NodeMaintenance) => Number(isGranted(request));
     for (const request of requests.toSorted((a, b) => rank(a) - rank(b))) {
       await this.#store.delete(refOf(kind, request)).catch((error: unknown) => {
         if (!hasReason(error, "NotFound")) throw error;

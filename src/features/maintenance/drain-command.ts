@@ -1,15 +1,15 @@
-import { createInterface } from "node:readline/promises";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { parseDuration } from "../../core/duration.ts";
+import { parseTypedDuration } from "../../core/duration.ts";
 import { countOf, someOf } from "../../core/text.ts";
 import { exitCodes, show, UsageError } from "../../runtime/cli/command.ts";
+import { confirm } from "../../runtime/cli/confirm.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
 import { stopRequested } from "../../runtime/cli/signals.ts";
 import { complain, type Line, print, showProgress, styled } from "../../runtime/cli/terminal.ts";
 import { Campaign } from "./campaign.ts";
 import { DrainClient } from "./drain-client.ts";
 import { endDrains } from "./drain-ending.ts";
-import { type DrainAnswer, drainAnswer, drainPath, longestPreviewMs } from "./drain-format.ts";
+import { drainAnswer, drainPath, longestPreviewMs } from "./drain-format.ts";
 import { describePreview } from "./narration.ts";
 import { phaseOf } from "./request.ts";
 
@@ -35,7 +35,11 @@ export function drainCommand(): Command {
     .option("-y, --yes", "do not ask")
     .option("--reason <text>", "shown wherever the host is found closed")
     .option("--exec <command>", exec)
-    .option("--return-timeout <duration>", "for a host to be up after --exec (default: 30m)", ms)
+    .option(
+      "--return-timeout <duration>",
+      "for a host to be up after --exec (default: 30m)",
+      milliseconds,
+    )
     .addOption(new Option("--no-wait", "make the requests, and leave").conflicts("exec"))
     .option("--skip-fit-check", "go on even if something has no other place")
     .option("--allow-cold", "restart the VMs that cannot move live")
@@ -70,7 +74,8 @@ async function drain(hosts: readonly string[], options: Options): Promise<void> 
   const tell = options.output === "table" ? print : complain;
   if (options.output === "table" || !options.yes) tell(...describePreview(plan));
   if (!plan.granting) throw new Error("this server runs without its maintenance controller");
-  if (!options.yes && !(await confirm(plan))) throw new Error("nothing was done");
+  const isWanted = options.yes || (await confirm(`Drain ${someOf(plan.hosts)}?`));
+  if (!isWanted) throw new Error("nothing was done");
 
   const stop = new AbortController();
   void stopRequested().then(() => stop.abort());
@@ -108,14 +113,6 @@ async function drain(hosts: readonly string[], options: Options): Promise<void> 
   if (options.wait && !isWhole) process.exitCode = exitCodes.refused;
 }
 
-async function confirm({ hosts }: DrainAnswer): Promise<boolean> {
-  if (!process.stdin.isTTY) throw new UsageError("there is no terminal to ask on; give --yes");
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await prompt.question(`Drain ${someOf(hosts)}? [y/N] `).catch(() => "");
-  prompt.close();
-  return /^y(es)?$/i.test(answer.trim());
-}
-
 /** Says of each host where it was left, and how to go on from there. */
 function summaryOf(campaign: Campaign): Line[] {
   const about = (hosts: readonly string[], say: (command: string) => string[]) =>
@@ -139,8 +136,8 @@ function summaryOf(campaign: Campaign): Line[] {
   ];
 }
 
-function ms(text: string): number {
-  const duration = parseDuration(text);
+function milliseconds(text: string): number {
+  const duration = parseTypedDuration(text);
   if (duration) return duration;
   throw new InvalidArgumentError("Give a duration such as 90s or 1h.");
 }

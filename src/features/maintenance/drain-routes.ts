@@ -23,7 +23,7 @@ import { isNotReady, type Machine, type Machines, noSuchMachine } from "./machin
 import { preview } from "./preview.ts";
 import type { Prover } from "./prover.ts";
 
-/** What the leader has for its term. */
+/** What a preview needs, and only the leader has. `term` aborts when it steps down. */
 export type Desk = Readonly<{
   machines: Machines;
   provers: readonly Prover[];
@@ -48,8 +48,12 @@ export function drainRoutes(parts: Parts): Route[] {
       summary: "Say where the workloads of some hosts would go, or what is in the way",
       allows: ["reader"],
       describes: { body: drainBody, response: drainAnswer },
-      async handle({ body }) {
-        const wish = parse(drainBody, body);
+      async handle({ body, onClose }) {
+        const wish = parse(drainBody, body ?? {});
+        const caller = new AbortController();
+        onClose(() =>
+          caller.abort(new ApiError("ServiceUnavailable", "nobody waits for the preview")),
+        );
         const problems = requestProblems(wish, []);
         if (problems.length > 0) throw new InvalidInput(problems);
         const { machines, provers, term } = await desk();
@@ -57,7 +61,11 @@ export function drainRoutes(parts: Parts): Route[] {
           ? selected(machines, wish.selector)
           : allNamed(machines, wish.hosts);
         if (chosen.length === 0) throw InvalidInput.at(["selector"], "no host has these labels");
-        const signal = AbortSignal.any([term, AbortSignal.timeout(longestPreviewMs)]);
+        const signal = AbortSignal.any([
+          term,
+          caller.signal,
+          AbortSignal.timeout(longestPreviewMs),
+        ]);
         const plan = await preview(chosen, wish, { provers, waiting: waiting(), signal });
         const warnings = warningsAbout(chosen, parts);
         const hosts = chosen.map(({ name }) => name);

@@ -38,7 +38,7 @@ export class Holds {
     );
   }
 
-  /** Ahead of its grant, a request closes the host with no plan to its name. */
+  /** A request that waits for a build to end closes its host before its grant, without a plan id. */
   async close(request: NodeMaintenance, machine: Machine, isGranted = true): Promise<void> {
     for (const { ledger, hostOf, closes, amend } of this.#provers) {
       const host = hostOf(machine);

@@ -29,14 +29,14 @@ export async function workOn(host: string, work: Work, setting: Setting) {
   return awaitReturn(host, work.returnMs, setting);
 }
 
-/** Nova calls a service up for a minute after its last word, so only a later word counts. */
+/** Nova shows a dead service as up for a minute, so only a new heartbeat proves that it is back. */
 async function awaitReturn(host: string, returnMs: number, { client, say, signal }: Setting) {
   const deadline = Date.now() + returnMs;
-  let lastWord: Readonly<{ heartbeat?: string | undefined }> | undefined;
+  let firstSeen: Readonly<{ heartbeat?: string | undefined }> | undefined;
   const obstacle = async () => {
     const health = await client.health(host);
-    lastWord ??= health;
-    const isSilent = health.heartbeat !== undefined && health.heartbeat === lastWord.heartbeat;
+    firstSeen ??= health;
+    const isSilent = health.heartbeat !== undefined && health.heartbeat === firstSeen.heartbeat;
     return health.problem ?? (isSilent ? "its compute service has not reported yet" : undefined);
   };
   for (;;) {

@@ -1,6 +1,7 @@
 import { findCondition } from "../../core/resources/fields.ts";
 import type { NodeMaintenance } from "../../core/resources/node-maintenance.ts";
 import { countOf } from "../../core/text.ts";
+import { tellUnchecked } from "../../runtime/cli/plans.ts";
 import { type Line, styled, table } from "../../runtime/cli/terminal.ts";
 import type { DrainAnswer } from "./drain-format.ts";
 import { phaseOf } from "./request.ts";
@@ -20,7 +21,6 @@ export function describePreview(answer: DrainAnswer): Line[] {
     const more = rest > 0 ? [`… and ${rest} more, which -o json lists.`] : [];
     return rows.length > 0 ? [...table(header, rows.slice(0, rowsShown)), ...more, ""] : [];
   };
-  const gaps = new Set(moves.flatMap((move) => move.unchecked));
   const manner = inTurn ? ", each being open again before the next" : "";
   return [
     ...listed(
@@ -39,7 +39,7 @@ export function describePreview(answer: DrainAnswer): Line[] {
       ["WAITED FOR", "ON", "WHY"],
       passing.map((it) => [it.workload, it.host, it.message]),
     ),
-    ...[...gaps].map((gap) => styled("yellow", `Not checked: ${gap}.`)),
+    ...tellUnchecked(moves),
     ...warnings.map((warning) => styled("yellow", `Warning: ${warning}.`)),
     feasible
       ? styled("green", `${subject} can be emptied with ${countOf(moves.length, "move")}${manner}.`)

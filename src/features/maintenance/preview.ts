@@ -1,4 +1,4 @@
-import type { PlannedMove } from "../../core/planner/plan.ts";
+import { describeMove, type PlannedMove } from "../../core/planner/plan.ts";
 import type { DrainAnswer, DrainWish } from "./drain-format.ts";
 import type { Machine } from "./machines.ts";
 import type { Proof, Prover } from "./prover.ts";
@@ -56,9 +56,5 @@ async function rehearse(
 /** Those that an earlier plan has made, and that need no other place. */
 function heldMoves({ ledger, hostOf }: Prover, machines: readonly Machine[]): PlannedMove[] {
   const hosts = new Set(machines.map(hostOf));
-  return [...ledger.moves.values()]
-    .filter(({ source }) => hosts.has(source))
-    .map(({ workloadId: workload, subject, source: from, host: to }) => {
-      return { workload, subject, from, to, unchecked: [] };
-    });
+  return [...ledger.moves.values()].filter(({ source }) => hosts.has(source)).map(describeMove);
 }

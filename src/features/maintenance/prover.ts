@@ -72,6 +72,7 @@ export type Prover = Readonly<{
   rehearse(): Rehearsal;
 }>;
 
+/** What one domain, VMs or pods, gives to have its drains proven. */
 export type Ground<T extends Terms> = Pick<Prover, "hostOf" | "closes" | "slotsFollow"> &
   Readonly<{
     scheduler: Scheduler<T>;

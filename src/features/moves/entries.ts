@@ -1,5 +1,6 @@
 import type { Move, Progress } from "../../core/ledger/holds.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
+import { arrivalClaim } from "../../core/planner/projection.ts";
 import type { Setback } from "./next-step.ts";
 
 // What the steps of a move enter in the ledger.
@@ -33,14 +34,12 @@ export function enterEnd(
   newHost: string | undefined,
   claimUntil: number,
 ): void {
-  const { workloadId, requestId, host, size, charge, cells, groupId, slots, account, source } =
-    move;
+  const { workloadId, host } = move;
   ledger.endMove(workloadId);
   if (newHost !== host) return;
   const fleet = ledger.view();
   const kinds = fleet.holdsOf(workloadId).flatMap((it) => (it.host === host ? it.kind : []));
   const isShown = fleet.hostsRunning(workloadId).includes(host);
   if (kinds.includes("claim") || (isShown && kinds.includes("tenancy"))) return;
-  const seating = { workloadId, requestId, host, size, charge, cells, groupId, slots, account };
-  ledger.claim({ kind: "claim", ...seating, sources: [source], expiresAt: claimUntil });
+  ledger.claim(arrivalClaim(move, claimUntil));
 }

@@ -7,7 +7,7 @@ export type MoveMeter = ReturnType<typeof moveMeter>;
 
 const durations = [5, 15, 30, 60, 120, 300, 600, 1800, 3600];
 
-/** The first word of an owner: `maintenance`, `rebalance` or `descheduling`. */
+/** The first word of an owner: `maintenance`, `rebalance`, `remedy` or `descheduling`. */
 const originOf = ({ owner }: Move) => owner.split("/")[0] ?? "";
 
 export function moveMeter(metrics: Metrics, ledger: Pick<Ledger<unknown>, "moves">) {

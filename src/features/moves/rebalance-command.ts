@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { parseDuration } from "../../core/duration.ts";
-import { deschedulingLabels } from "../../core/resources/descheduling.ts";
+import { parseTypedDuration } from "../../core/duration.ts";
 import { countOf } from "../../core/text.ts";
 import { show, wholeNumber } from "../../runtime/cli/command.ts";
 import { type ClientOptions, clientCommand, connect } from "../../runtime/cli/connection.ts";
-import { type Line, showProgress, styled, table } from "../../runtime/cli/terminal.ts";
+import { tellBegun, tellMoves, tellStaying, tellUnchecked } from "../../runtime/cli/plans.ts";
+import { type Line, showProgress } from "../../runtime/cli/terminal.ts";
 import {
   cancelAnswer,
   longestPlanningMs,
@@ -62,27 +62,21 @@ async function cancel(options: Options): Promise<void> {
 
 function tell(answer: RebalanceAnswer, { emptyHosts }: Options): Line[] {
   const { moves, before, after, limited, plan } = answer;
-  const causes = Object.entries(answer.staying).map(([cause, vms]) => `${vms} ${cause}`);
-  const staying = causes.length > 0 ? [`VMs that must stay: ${causes.join(", ")}.`] : [];
+  const staying = tellStaying(answer.staying);
   if (moves.length === 0) {
     const verdict = emptyHosts ? "no host can be emptied" : "no move would gain enough";
     return [`Nothing to do: ${verdict}. Now: ${summary(before)}.`, ...staying];
   }
-  const rows = moves.map(({ workload, from, to }) => [workload, from, to]);
-  const unchecked = new Set(moves.flatMap((move) => move.unchecked));
-  const selector = `${deschedulingLabels.plan}=${plan}`;
   return [
-    ...table(["VM", "FROM", "TO"], rows),
+    ...tellMoves(moves),
     "",
     `Before: ${summary(before)}.`,
     `After ${countOf(moves.length, "move")}: ${summary(after)}.`,
     ...(limited ? ["It stopped at --max-moves, and more may be gained."] : []),
     ...staying,
-    ...[...unchecked].map((gap) => styled("yellow", `Not checked: ${gap}.`)),
+    ...tellUnchecked(moves),
     "",
-    plan
-      ? `The moves have begun. Follow them with: berth get deschedulings -l ${selector}`
-      : "Nothing has moved. --apply plans again and carries the moves out.",
+    plan ? tellBegun(plan) : "Nothing has moved. --apply plans again and carries the moves out.",
   ];
 }
 
@@ -98,7 +92,7 @@ function share(text: string): number {
 }
 
 function seconds(text: string): number {
-  const ms = text === "0" ? 0 : parseDuration(text);
+  const ms = text === "0" ? 0 : parseTypedDuration(text);
   if (ms !== undefined) return ms / 1000;
   throw new InvalidArgumentError("Give a duration such as 30m or 24h, or 0.");
 }

@@ -11,12 +11,10 @@ export function rebalanceRoutes(rebalancer: Rebalancer): Route[] {
       summary: "Plan moves that even out load or empty hosts, and on request carry them out",
       allows: ["reader"],
       describes: { body: rebalanceBody, response: rebalanceAnswer },
-      async handle({ body, caller, onClose }) {
-        const wish = parse(rebalanceBody, body ?? {});
-        if (wish.apply) assertMayClaim(caller);
-        const interest = new AbortController();
-        onClose(() => interest.abort());
-        return { json: await rebalancer.run(wish, interest.signal) };
+      async handle(call) {
+        const wish = parse(rebalanceBody, call.body ?? {});
+        if (wish.apply) assertMayClaim(call.caller);
+        return { json: await rebalancer.run(wish, call) };
       },
     },
     {

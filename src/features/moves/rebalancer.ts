@@ -4,7 +4,10 @@ import type { VmTerms } from "../../core/domains/vms/vm.ts";
 import { cancelMoves, holdPlan, type Proposal, rehearseHolds } from "../../core/planner/commit.ts";
 import { describeStep } from "../../core/planner/plan.ts";
 import { planRebalance } from "../../core/planner/rebalance.ts";
-import { InvalidInput, messageOf, unknownName } from "../../core/problems.ts";
+import { checkZone } from "../../core/planner/zones.ts";
+import { messageOf } from "../../core/problems.ts";
+import type { HttpCall } from "../../runtime/http/route.ts";
+import { whileWanted } from "../../runtime/moves/interest.ts";
 import { volunteers } from "../../runtime/moves/volunteers.ts";
 import { breather } from "../../runtime/timing.ts";
 import type { MoverParts } from "./parts.ts";
@@ -31,32 +34,32 @@ export class Rebalancer {
   }
 
   /** A caller who leaves before the plan is ready gets none applied. */
-  async run(wish: RebalanceWish, interest: AbortSignal): Promise<RebalanceAnswer> {
+  async run(wish: RebalanceWish, { onClose }: HttpCall): Promise<RebalanceAnswer> {
     const { scheduler, policy } = this.#parts;
     scheduler.assertReady();
-    this.#checkZone(wish);
+    checkZone(scheduler.ledger.hosts, wish.zone);
     if (wish.apply && policy.ban) {
       throw new ApiError("Conflict", `nothing was planned: moves would wait for ${policy.ban}`);
     }
     if (this.#planning) {
       throw new ApiError("Conflict", "another rebalancing is being planned; try again after it");
     }
-    const planning = new AbortController();
-    const stop = (why: string) => () => planning.abort(new Error(why));
-    const onClosed = stop("this server no longer owns the ledger");
-    const timer = setTimeout(stop("it takes too long; allow fewer moves"), longestPlanningMs);
-    scheduler.once("closed", onClosed);
-    interest.addEventListener("abort", stop("nobody waits for the plan"));
-    this.#planning = planning;
+    const bounds = {
+      scheduler,
+      onClose,
+      longestMs: longestPlanningMs,
+      advice: "allow fewer moves",
+    };
     try {
-      return await this.#planAndHold(wish, planning.signal);
+      return await whileWanted(bounds, (interest) => {
+        this.#planning = interest;
+        return this.#planAndHold(wish, interest.signal);
+      });
     } catch (error) {
       if (error instanceof ApiError) throw error;
       throw new ApiError("ServiceUnavailable", `cannot plan: ${messageOf(error)}`);
     } finally {
       this.#planning = undefined;
-      clearTimeout(timer);
-      scheduler.off("closed", onClosed);
     }
   }
 
@@ -113,11 +116,5 @@ export class Rebalancer {
     const waiting = lastResort();
     const isLeaving = (host: string) => waiting.has(host) || isEvicting(host);
     return volunteers(appraiser.survey({ signal }), { isLeaving, recentlyMoved });
-  }
-
-  #checkZone({ zone }: RebalanceWish): void {
-    if (zone === undefined) return;
-    const zones = new Set(this.#parts.scheduler.ledger.hosts.flatMap((host) => host.zone ?? []));
-    if (!zones.has(zone)) throw InvalidInput.at(["zone"], unknownName("zone", zone, [...zones]));
   }
 }

@@ -3,12 +3,13 @@ import { RuleFailure } from "../../core/engine/rules.ts";
 import type { Breathe } from "../../core/planner/plan.ts";
 import { InvalidInput, messageOf } from "../../core/problems.ts";
 import type { HttpCall } from "../../runtime/http/route.ts";
+import { whileWanted } from "../../runtime/moves/interest.ts";
 import type { AnyScheduler } from "../../runtime/scheduler/scheduler.ts";
 import { breather } from "../../runtime/timing.ts";
 
 export const longestInquiryMs = 600_000;
 
-/** Each runs for one slice between two placements, so these two bound the stall. */
+/** Each question runs for one slice at a time, so a placement waits for at most their product. */
 const mostAtOnce = 8;
 const sliceMs = 1;
 
@@ -29,23 +30,23 @@ export class Inquiries {
       const message = `${mostAtOnce} what-if questions are being answered; try again after them`;
       throw new ApiError("TooManyRequests", message);
     }
-    const interest = new AbortController();
-    const stop = (why: string) => () => interest.abort(new Error(why));
-    const onClosed = stop("this server no longer owns the ledger");
-    const timer = setTimeout(stop("it takes too long; ask about less at once"), longestInquiryMs);
-    this.#scheduler.once("closed", onClosed);
-    onClose(stop("nobody waits for the answer"));
+    const bounds = {
+      scheduler: this.#scheduler,
+      onClose,
+      longestMs: longestInquiryMs,
+      advice: "ask about less at once",
+    };
     this.#open++;
     try {
-      return await work({ signal: interest.signal, breathe: breather(interest.signal, sliceMs) });
+      return await whileWanted(bounds, ({ signal }) =>
+        work({ signal, breathe: breather(signal, sliceMs) }),
+      );
     } catch (error) {
       if (error instanceof ApiError || error instanceof InvalidInput) throw error;
       const culprit = error instanceof RuleFailure ? `${error.label} failed: ` : "";
       throw new ApiError("ServiceUnavailable", `cannot tell: ${culprit}${messageOf(error)}`);
     } finally {
       this.#open--;
-      clearTimeout(timer);
-      this.#scheduler.off("closed", onClosed);
     }
   }
 }

@@ -1,6 +1,6 @@
 export type CsvCell = string | number | undefined;
 
-/** A spreadsheet runs such text as a formula. Marks in front count too, so that `unguarded` is exact. */
+/** A spreadsheet runs such text as a formula. Leading apostrophes count, so that `unguarded` is exact. */
 const formula = /^['\s]*[=+\-@]/;
 
 /** Text as it was before `toCsv` put an apostrophe in front. */

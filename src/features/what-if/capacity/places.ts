@@ -1,10 +1,9 @@
 import type { Host } from "../../../core/ledger/host.ts";
-import { InvalidInput, nearest, problemAt, quote, unknownName } from "../../../core/problems.ts";
+import { zonesOf } from "../../../core/planner/zones.ts";
+import { InvalidInput, nearest, problemAt, quote } from "../../../core/problems.ts";
 
 /** Finding a near match takes a pass over every name. */
 const unknownsTold = 3;
-
-const zonesOf = (hosts: readonly Host[]) => new Set(hosts.flatMap(({ zone }) => zone ?? []));
 
 /** The hosts that have one of these names, or are in a zone that has. */
 export function hostsCalled<Facts>(
@@ -24,9 +23,4 @@ export function hostsCalled<Facts>(
       return problemAt([field], `unknown host or zone ${quote(name)}; ${advice}`);
     }),
   );
-}
-
-export function checkZone(hosts: readonly Host[], zone: string | undefined): void {
-  if (zone === undefined || hosts.some((host) => host.zone === zone)) return;
-  throw InvalidInput.at(["zone"], unknownName("zone", zone, zonesOf(hosts)));
 }

@@ -8,6 +8,7 @@ import type { Blocker } from "../../../core/planner/plan.ts";
 import { MiB } from "../../../core/quantity.ts";
 import { countOf } from "../../../core/text.ts";
 import { toCsv } from "../../../runtime/cli/csv.ts";
+import { tellUnchecked } from "../../../runtime/cli/plans.ts";
 import { type Line, styled, table } from "../../../runtime/cli/terminal.ts";
 import type {
   CapacityAnswer,
@@ -147,9 +148,8 @@ function strandedIn({ free, stranded }: Tally): string {
 }
 
 function remarks(counts: readonly Pick<Count, "notes" | "unchecked">[]): Line[] {
-  const all = (key: "notes" | "unchecked") => [...new Set(counts.flatMap((it) => it[key]))];
-  const gaps = all("unchecked").map((gap) => styled("yellow", `Not checked: ${gap}.`));
-  return section(undefined, [...gaps, ...all("notes")]);
+  const notes = new Set(counts.flatMap((it) => it.notes));
+  return section(undefined, [...tellUnchecked(counts), ...notes]);
 }
 
 function section(title: string | undefined, lines: readonly Line[]): Line[] {

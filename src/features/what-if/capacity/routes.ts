@@ -3,6 +3,7 @@ import { ApiError } from "../../../adapters/store/api-error.ts";
 import { describedVm } from "../../../core/domains/vms/placement-call.ts";
 import type { Vm } from "../../../core/domains/vms/vm.ts";
 import { withoutNulls } from "../../../core/json.ts";
+import { checkZone } from "../../../core/planner/zones.ts";
 import { InvalidInput, parse, unknownName } from "../../../core/problems.ts";
 import { compareText } from "../../../core/text.ts";
 import type { Route } from "../../../runtime/http/route.ts";
@@ -24,7 +25,6 @@ import {
   flavorsAnswer,
   flavorsBody,
 } from "./formats.ts";
-import { checkZone } from "./places.ts";
 import { type Parts, stage } from "./scenario.ts";
 
 type Sources = Parts & Readonly<{ inquiries: Inquiries; flavors: FlavorSource | undefined }>;

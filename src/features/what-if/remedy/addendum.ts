@@ -1,12 +1,12 @@
 import { InvalidArgumentError, Option } from "commander";
-import { parseDuration } from "../../../core/duration.ts";
+import { parseTypedDuration } from "../../../core/duration.ts";
 import type { Decision } from "../../../core/engine/decision.ts";
 import { messageOf } from "../../../core/problems.ts";
-import { deschedulingLabels } from "../../../core/resources/descheduling.ts";
 import { countOf } from "../../../core/text.ts";
 import type { Addendum } from "../../../runtime/cli/addendum.ts";
 import { exitCodes, UsageError, wholeNumber } from "../../../runtime/cli/command.ts";
-import { type Line, showProgress, styled, table } from "../../../runtime/cli/terminal.ts";
+import { tellBegun, tellMoves, tellStaying, tellUnchecked } from "../../../runtime/cli/plans.ts";
+import { type Line, showProgress, styled } from "../../../runtime/cli/terminal.ts";
 import { longestInquiryMs } from "../inquiries.ts";
 import {
   longestHoldSeconds,
@@ -17,6 +17,7 @@ import {
   type WithdrawalAnswer,
   withdrawalAnswer,
 } from "./formats.ts";
+import { heirOf } from "./refusal.ts";
 
 type Flags = Readonly<{
   host?: string;
@@ -80,10 +81,9 @@ function tell(answer: RemedyAnswer, decision: Decision, maxMoves: number | undef
   const { workload, outcome, host, moves, why, plan } = answer;
   if (outcome === "impossible") return [`There is none: ${why}.`];
   if (outcome === "not-found") {
-    const causes = Object.entries(answer.staying).map(([cause, vms]) => `${vms} ${cause}`);
     return [
       `None was found, though there may be one: ${why}.`,
-      ...(causes.length > 0 ? [`VMs that must stay: ${causes.join(", ")}.`] : []),
+      ...tellStaying(answer.staying),
       ...(maxMoves === mostMoves ? [] : ["--max-moves allows longer lists."]),
     ];
   }
@@ -94,16 +94,14 @@ function tell(answer: RemedyAnswer, decision: Decision, maxMoves: number | undef
     ];
   }
   const count = countOf(moves.length, outcome === "found" ? "move" : "more move");
-  const unchecked = new Set(moves.flatMap((move) => move.unchecked));
-  const rows = moves.map(({ workload, from, to }) => [workload, from, to]);
   return [
     host
       ? [`After ${count}, ${workload} fits on `, styled("bold", host), ":"]
       : `No room is held for ${workload} any more, and --cancel would spare ${count}:`,
-    ...table(["VM", "FROM", "TO"], rows, "  "),
-    ...[...unchecked].map((gap) => styled("yellow", `Not checked: ${gap}.`)),
+    ...tellMoves(moves, "  "),
+    ...tellUnchecked(moves),
     plan
-      ? `The moves have begun. Follow them with: berth get deschedulings -l ${deschedulingLabels.plan}=${plan}`
+      ? tellBegun(plan)
       : "Nothing has moved. --apply plans again, carries the moves out and holds the room.",
     ...tellHold(answer, decision),
   ];
@@ -111,10 +109,10 @@ function tell(answer: RemedyAnswer, decision: Decision, maxMoves: number | undef
 
 function tellHold({ workload, heldUntil }: RemedyAnswer, decision: Decision): Line[] {
   if (!heldUntil) return [];
-  const { vetted, intent, project } = decision.workload;
-  const heir = `the next VM of this size that ${project} creates`;
-  const owner =
-    vetted && intent === "create" && project ? heir : `a request with the id ${workload}`;
+  const heir = heirOf(decision);
+  const owner = heir
+    ? `the next VM of this size that ${heir} creates`
+    : `a request with the id ${workload}`;
   return [`The room is held until ${heldUntil}, for ${owner}.`];
 }
 
@@ -131,7 +129,7 @@ function moveCount(text: string): number {
 }
 
 function seconds(text: string): number {
-  const ms = parseDuration(text) ?? 0;
+  const ms = parseTypedDuration(text) ?? 0;
   if (ms >= 1000 && ms <= longestHoldSeconds * 1000) return ms / 1000;
-  throw new InvalidArgumentError("Give a duration from 1s to 168h, such as 30m.");
+  throw new InvalidArgumentError("Give a duration from 1s to 7d, such as 30m.");
 }

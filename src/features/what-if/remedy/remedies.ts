@@ -6,7 +6,7 @@ import type { Decision } from "../../../core/engine/decision.ts";
 import type { Move } from "../../../core/ledger/holds.ts";
 import { cancelMoves } from "../../../core/planner/commit.ts";
 import { makeRoom } from "../../../core/planner/make-room.ts";
-import { describeStep, type PlannedMove } from "../../../core/planner/plan.ts";
+import { describeMove, describeStep } from "../../../core/planner/plan.ts";
 import { holdRoom, type Seeker } from "../../../core/planner/room.ts";
 import { quote } from "../../../core/problems.ts";
 import type { Appraiser } from "../../../runtime/moves/appraiser.ts";
@@ -14,6 +14,7 @@ import { volunteers } from "../../../runtime/moves/volunteers.ts";
 import type { Scheduler } from "../../../runtime/scheduler/scheduler.ts";
 import type { Inquiry } from "../inquiries.ts";
 import type { RemedyAnswer, RemedyWish, WithdrawalAnswer } from "./formats.ts";
+import { heirOf, isFromNova, isReconstruction } from "./refusal.ts";
 
 type Parts = Readonly<{
   scheduler: Scheduler<VmTerms>;
@@ -45,7 +46,8 @@ export class Remedies {
       throw new ApiError("Conflict", `nothing was planned: moves would wait for ${ban}`);
     }
     for (let tries = 1; ; tries++) {
-      const answer = this.#underWay(seeker) ?? (await this.#plan(seeker, wish, inquiry));
+      const answer =
+        this.#underWay(seeker) ?? (await this.#plan(seeker, heirOf(refusal), wish, inquiry));
       if (typeof answer !== "string") return answer;
       if (tries < plansTried) continue;
       throw new ApiError("Conflict", `the fleet changed under ${tries} plans in a row: ${answer}`);
@@ -65,9 +67,14 @@ export class Remedies {
   }
 
   /** Returns why a plan that was to be applied no longer stands. */
-  async #plan(seeker: Seeker<VmTerms>, wish: RemedyWish, inquiry: Inquiry) {
+  async #plan(
+    seeker: Seeker<VmTerms>,
+    heir: string | undefined,
+    wish: RemedyWish,
+    inquiry: Inquiry,
+  ) {
     const { scheduler, appraiser, leavingHosts } = this.#parts;
-    const { id, vetted, intent, project } = seeker.workload;
+    const { id } = seeker.workload;
     const survey = appraiser.survey(inquiry);
     const { describe, staying } = volunteers(survey, { isLeaving: leavingHosts() });
     const options = { describe, maxMoves: wish.maxMoves, breathe: inquiry.breathe };
@@ -83,8 +90,6 @@ export class Remedies {
       owner: ownerFor(id),
       reason: `to make room for ${id}`,
     };
-    // Nova leaves a refused server in ERROR, and its owner makes another.
-    const heir = vetted && intent === "create" ? project : undefined;
     await inquiry.breathe();
     const fault = await scheduler.amend((live) => {
       if (this.#underWay(seeker)) return "another remedy came first";
@@ -96,14 +101,21 @@ export class Remedies {
   }
 
   /** The whole fleet is looked at, so the pipeline gets the filters that it left to its caller. */
-  #seekerOf({ domain, outcome, workloadId, workload, pipeline }: Decision): Seeker<VmTerms> {
+  #seekerOf(refusal: Decision): Seeker<VmTerms> {
+    const { domain, outcome, workloadId, workload, pipeline } = refusal;
     const name = quote(workloadId);
     if (domain !== "nova")
       throw new ApiError("Conflict", `${name} is no VM, so no move can help it`);
-    if (outcome === "placed") throw new ApiError("Conflict", `${name} was not refused`);
+    // A reconstruction is judged afresh, so it stops being a refusal once its remedy has worked.
+    if (outcome === "placed" && !isReconstruction(refusal)) {
+      throw new ApiError("Conflict", `${name} was not refused`);
+    }
     const vm = vmSchema.parse(workload);
     const own = this.#parts.scheduler.pipelines.ready(pipeline);
-    const seeker = { workload: { ...vm, batchSize: 1 }, pipeline: vm.vetted ? forMoves(own) : own };
+    const seeker = {
+      workload: { ...vm, batchSize: 1 },
+      pipeline: isFromNova(refusal) ? forMoves(own) : own,
+    };
     this.#assertWaiting(seeker);
     return seeker;
   }
@@ -120,11 +132,7 @@ export class Remedies {
     const open = this.#movesFor(id).filter(({ isCancelled }) => !isCancelled);
     const [first] = open;
     if (!first) return undefined;
-    const moves = open.map(
-      ({ workloadId: workload, subject, source: from, host: to }): PlannedMove => ({
-        ...{ workload, subject, from, to, unchecked: [] },
-      }),
-    );
+    const moves = open.map(describeMove);
     const answer = { workload: id, moves, staying: {}, plan: first.requestId };
     return { ...answer, outcome: "under-way", ...this.#held(id) };
   }
