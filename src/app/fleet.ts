@@ -2,7 +2,7 @@ import { hypervisorKind } from "../core/resources/hypervisor.ts";
 import { machinePoolKind } from "../core/resources/machine.ts";
 import { nodeKind } from "../core/resources/node.ts";
 import { hostRoutes } from "../features/fleet/host-routes.ts";
-import { HypervisorNames } from "../runtime/hypervisor-names.ts";
+import { HypervisorsByHost } from "../runtime/hypervisors-by-host.ts";
 import type { AnyScheduler } from "../runtime/scheduler/scheduler.ts";
 import type { Assembly, Site } from "./assembly.ts";
 import type { assembleVms } from "./vms.ts";
@@ -13,7 +13,7 @@ export function assembleFleet(
   schedulers: readonly AnyScheduler[],
   { hypervisorConsumers }: ReturnType<typeof assembleVms>,
 ): Assembly {
-  const names = new HypervisorNames();
+  const names = new HypervisorsByHost();
   hypervisorConsumers.push((object, hypervisor) => names.notice(object, hypervisor));
   return {
     routes: hostRoutes({

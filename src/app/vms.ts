@@ -7,9 +7,10 @@ import { overcommitController } from "../features/discovery/overcommit-controlle
 import { runDecisionObjects } from "../features/placement/decision-objects.ts";
 import { novaReader, vmRoutes } from "../features/placement/vm-routes.ts";
 import { novaReconstructor } from "../features/reconstruction/reconstruct.ts";
+import { HypervisorsByHost } from "../runtime/hypervisors-by-host.ts";
 import type { Consumer, Feed } from "../runtime/mirror.ts";
 import { Appraiser } from "../runtime/moves/appraiser.ts";
-import { Evictions } from "../runtime/moves/evictions.ts";
+import { isBeingEvicted } from "../runtime/moves/evictions.ts";
 import { AgentRoll } from "../runtime/scheduler/agent-roll.ts";
 import { ReservationBook } from "../runtime/scheduler/reservation-book.ts";
 import { Scheduler } from "../runtime/scheduler/scheduler.ts";
@@ -55,7 +56,7 @@ export function assembleVms(
     reservations,
     pipelines: { vms: settings.novaPipeline, slots: settings.reservationPipeline },
   });
-  const evictions = new Evictions();
+  const evictions = new HypervisorsByHost(isBeingEvicted);
   const hypervisorConsumers: Consumer<Hypervisor>[] = [];
   function onHypervisor(name: string, hypervisor: Hypervisor | undefined): void {
     if (hypervisor) overcommit.notice(hypervisor);

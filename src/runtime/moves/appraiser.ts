@@ -3,7 +3,7 @@ import type { Cloud } from "../../adapters/openstack/cloud.ts";
 import { Nova } from "../../adapters/openstack/nova.ts";
 import { Placement } from "../../adapters/openstack/placement.ts";
 import type { Hypervisor } from "../../core/resources/hypervisor.ts";
-import { HypervisorNames } from "../hypervisor-names.ts";
+import { HypervisorsByHost } from "../hypervisors-by-host.ts";
 import { type CloudParts, CloudWitness } from "./cloud-witness.ts";
 import { computeNodes } from "./compute-nodes.ts";
 import { type Sources, Survey, type SurveyOptions } from "./survey.ts";
@@ -19,7 +19,7 @@ type Parts = Sources & Readonly<{ cloud: Cloud | undefined }>;
 export class Appraiser {
   readonly #parts: Parts;
   readonly #cloud: CloudParts | undefined;
-  readonly #names = new HypervisorNames();
+  readonly #names = new HypervisorsByHost();
 
   constructor(parts: Parts) {
     this.#parts = parts;
