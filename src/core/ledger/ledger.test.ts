@@ -162,3 +162,13 @@ test("a VM that is moved before its first host has reported it keeps its room on
   cloud.apply(running("b", { vm: 8 }), running("a"));
   expect(freeCpus(cloud)).toEqual([32, 24]);
 });
+
+test("a write to a reservation changes its host only if it changes the slot", () => {
+  const cloud = aCloud([running("a"), aReservation("s")]);
+  const changed = cloud.ledger.watch();
+  changed.clear();
+  cloud.apply(aReservation("s", { status: { berth: { used: { cpu: 2 } } } }));
+  expect([...changed]).toEqual([]);
+  cloud.apply(aReservation("s", { cpu: 9 }));
+  expect([[...changed], freeCpus(cloud)]).toEqual([["a"], [23]]);
+});

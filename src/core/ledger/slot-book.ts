@@ -1,3 +1,4 @@
+import { sameJson } from "../json.ts";
 import { MultiMap } from "../multimap.ts";
 import { compareText } from "../text.ts";
 import type { Slot } from "./holds.ts";
@@ -58,11 +59,13 @@ export class SlotBook {
   /** Each of these four returns the hosts whose holds changed. */
   put(given: Slot, now: number): string[] {
     const slot = reaching(given, this.#targets.get(given.id));
+    // Most writes to a reservation only say how much of it is in use.
+    if (sameJson(slot, this.#all.get(slot.id))) return [];
     const before = this.delete(slot.id);
     this.#all.set(slot.id, slot);
     if (Number.isFinite(slot.startsAt) || Number.isFinite(slot.endsAt)) this.#timed.add(slot);
     this.#expect(slot, now);
-    return [...before, ...this.#switch(slot, isActive(slot, now))];
+    return [...new Set([...before, ...this.#switch(slot, isActive(slot, now))])];
   }
 
   /**

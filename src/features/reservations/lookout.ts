@@ -1,5 +1,7 @@
 import { sameJson } from "../../core/json.ts";
+import { nothing } from "../../core/ledger/amounts.ts";
 import { hostNamed } from "../../core/ledger/fleet.ts";
+import { deficitOf } from "../../core/ledger/host.ts";
 import type { Ledger } from "../../core/ledger/ledger.ts";
 import type { Standing } from "../../core/ledger/zone-book.ts";
 import type { Occupancy } from "./occupancy.ts";
@@ -38,6 +40,13 @@ export class Lookout {
     const standing = this.#standings.get(name);
     this.#areZonesStale ||= !standing;
     return standing;
+  }
+
+  /** Which slots give way on an overfull host depends on the statuses of all that are there. */
+  rivalsOn(name: string | undefined): string[] {
+    const host = name === undefined ? undefined : hostNamed(this.#ledger.view(), name);
+    if (!host || deficitOf(host) === nothing) return [];
+    return this.#ledger.promisesOn(host.name).slots.map(({ id }) => id);
   }
 
   /** Its spec may have changed. */

@@ -62,6 +62,7 @@ export class ReservationReconciler {
       if (before?.spec.berth?.scope === "zone") this.#waiting.hope();
       this.#lookout.doubt(name);
       this.#loop.mark(name);
+      for (const it of this.#lookout.rivalsOn(before && book.hostOf(before))) this.#loop.mark(it);
     };
     for (const name of book.all.keys()) this.#loop.mark(name);
     // Its reservation may have been deleted while nobody led.
