@@ -173,7 +173,7 @@ test("berth reserve keeps nothing of what does not all fit, unless told to", asy
   expect(await reserve(tooMany)).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/not held: no host can take it/),
-    stderr: expect.stringMatching(/^1 of 3 reservations could not be held, so none was kept/),
+    stderr: expect.stringMatching(/^1 of 3 reservations could not be held, so none was kept. With --keep/),
   });
   expect((await reserve("--cpu 999 --zone az-a --any-host")).stdout).toMatch(
     /az-a is short of 935 cpu/,
@@ -194,7 +194,9 @@ test("berth reserve counts in days, and its slots are released together by their
 });
 
 test("berth reserve says why it does not know a flavor's size", async () => {
-  expect((await reserve("--flavor m1")).stdout).toMatch(/flavor m1 is unknown: .*no --cloud/);
+  const { stdout, stderr } = await reserve("--flavor m1");
+  expect(stdout).toMatch(/flavor m1 is unknown: .*no --cloud/);
+  expect(stderr).not.toContain("--keep");
 });
 
 test("berth reserve names the flag that is wrong", async () => {

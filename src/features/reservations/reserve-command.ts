@@ -77,7 +77,8 @@ export function reserveCommand(): Command {
       );
       if (failed.length === 0) return;
       const share = `${failed.length} of ${countOf(items.length, "reservation")} could not be held`;
-      complain(isUndone ? `${share}, so none was kept. With --keep they wait for room.` : share);
+      const hint = failed.every(lacksRoom) ? " With --keep they wait for room." : "";
+      complain(isUndone ? `${share}, so none was kept.${hint}` : share);
       process.exitCode = exitCodes.refused;
     });
 }
@@ -157,6 +158,9 @@ const readyOf = (object: Resource) =>
   findCondition(parse(reservationKind.schema, object).status, "Ready");
 
 const isFine = (object: Resource) => [active, "NotStarted"].includes(readyOf(object)?.reason ?? "");
+
+const lacksRoom = (object: Resource) =>
+  ["NoHostsFound", "ZoneShort"].includes(readyOf(object)?.reason ?? "");
 
 async function judged(store: Store, object: Resource): Promise<Resource> {
   for (const deadline = Date.now() + patienceMs; Date.now() < deadline; await sleep(50)) {
