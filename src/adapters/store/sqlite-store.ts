@@ -37,7 +37,7 @@ function kindKey({ apiVersion, plural }: KindName): string {
   return version ? `${plural}.${group}` : plural;
 }
 
-const keyOf = ({ kind, namespace = "", name }: Ref) => [kindKey(kind), namespace, name];
+const rowKeyOf = ({ kind, namespace = "", name }: Ref) => [kindKey(kind), namespace, name];
 
 const objectIn = (row: unknown) => resource.parse(JSON.parse(bodyRow.parse(row).body));
 
@@ -111,7 +111,7 @@ export class SqliteStore implements Store {
   }
 
   #read(ref: Ref): Resource | undefined {
-    const key = keyOf(ref);
+    const key = rowKeyOf(ref);
     if (sameJson(key, this.#lastRead?.key)) return this.#lastRead?.object;
     const row = this.#database
       .prepare("select body from resources where kind = ? and namespace = ? and name = ?")
@@ -140,7 +140,7 @@ export class SqliteStore implements Store {
     const metadata = { ...unversioned.metadata, resourceVersion: `${version}` };
     const object = { ...unversioned, metadata };
     const text = JSON.stringify(object);
-    const key = keyOf(refOf(kind, object));
+    const key = rowKeyOf(refOf(kind, object));
     const database = this.#database;
     this.#lastRead = undefined;
     this.#commit(() => {

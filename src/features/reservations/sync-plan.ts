@@ -11,7 +11,7 @@ import { cut, type Piece } from "./cutting.ts";
 import type { Stray } from "./occupancy.ts";
 
 export const creator = "berth-commitments";
-export const commitmentLabel = "berth/commitment";
+const commitmentLabel = "berth/commitment";
 
 /** The last two are Cortex's, whose reservations are taken over. */
 const creators = [creator, "commitments-syncer", "committed-resource-controller"];
@@ -27,6 +27,9 @@ export type Write =
   | Readonly<{ kind: "delete"; reservation: Reservation }>
   | Readonly<{ kind: "update"; reservation: Reservation; patch: JsonObject }>
   | Readonly<{ kind: "create"; object: Resource }>;
+
+/** In this order, a stop halfway leaves too little held, and never too much. */
+export const writeOrder: readonly Write["kind"][] = ["delete", "update", "create"];
 
 export type ProjectState = Readonly<{
   project: string;
@@ -78,8 +81,7 @@ export function planSync(state: ProjectState): Write[] {
     const isTooNew = termsOf(reservation).creator !== creator && madeAt > listedAt;
     if (!isTooNew) writes.push({ kind: "delete", reservation });
   }
-  const order = ["delete", "update", "create"];
-  return writes.sort((a, b) => order.indexOf(a.kind) - order.indexOf(b.kind));
+  return writes.sort((a, b) => writeOrder.indexOf(a.kind) - writeOrder.indexOf(b.kind));
 }
 
 const byName = ({ metadata: a }: Reservation, { metadata: b }: Reservation) =>

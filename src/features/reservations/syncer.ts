@@ -14,7 +14,7 @@ import type { ReservationBook } from "../../runtime/scheduler/reservation-book.t
 import { breather, repeat } from "../../runtime/timing.ts";
 import { type Listing, readLimes } from "./limes-reader.ts";
 import { Occupancy, type Stray } from "./occupancy.ts";
-import { isFromLimes, planSync, type Write } from "./sync-plan.ts";
+import { isFromLimes, planSync, type Write, writeOrder } from "./sync-plan.ts";
 import type { SyncReport } from "./sync-report.ts";
 import { carryOut, PrunedField } from "./sync-writes.ts";
 
@@ -170,8 +170,7 @@ export class CommitmentSyncer {
     const { store, book, report } = this.#parts;
     const writes = this.#plan(project);
     try {
-      // In this order, so that a stop halfway leaves too little held, and never too much.
-      for (const kind of ["delete", "update", "create"]) {
+      for (const kind of writeOrder) {
         const ofKind = writes.filter((it) => it.kind === kind);
         await mapFew(ofKind, 8, async (write) => {
           await carryOut(write, store, book, this.#signal);
