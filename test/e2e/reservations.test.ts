@@ -173,7 +173,9 @@ test("berth reserve keeps nothing of what does not all fit, unless told to", asy
   expect(await reserve(tooMany)).toMatchObject({
     code: 1,
     stdout: expect.stringMatching(/not held: no host can take it/),
-    stderr: expect.stringMatching(/^1 of 3 reservations could not be held, so none was kept. With --keep/),
+    stderr: expect.stringMatching(
+      /^1 of 3 reservations could not be held, so none was kept. With --keep/,
+    ),
   });
   expect((await reserve("--cpu 999 --zone az-a --any-host")).stdout).toMatch(
     /az-a is short of 935 cpu/,
