@@ -126,6 +126,8 @@ export class Nova {
     }
     const isStuck = stage === "moved" && network.meets("slow");
     await clock.sleep(isStuck ? 70_000 : dice.between(50, stage === "moved" ? 9000 : 1000));
+    // An evacuation has overtaken the call. Nova now fails it, with no further stage.
+    if (source === target) this.migrating.delete(migration);
     if (stage === "listed" || !this.migrating.has(migration)) return undefined;
     const isVetoed = stage === "scheduled" && (await this.#isVetoed(migration));
     const isBroken = !isAlive(server) || source.state === "down" || target.state === "down";
