@@ -96,3 +96,25 @@ test("a slot that is deleted in a drain has no move held for it any more", async
     return moves.every((it) => it.workload !== "used" || it.state === "done");
   });
 });
+
+test("a slot that counts what runs does not stay behind for a VM that is leaving too", async () => {
+  const berth = withMaintenance(await startBerth());
+  const statusOfSlot = async () =>
+    (await berth.get("/apis/cortex.cloud/v1alpha1/reservations/used")).status;
+  const running = (name, vms) => {
+    const servers = Object.keys(vms).map((id) => ({ id, project: "owner" }));
+    return aHostWith(name, vms, { status: { berth: { servers } } });
+  };
+  const slot = aReservation("used", { ...size(6), spec: { berth: { countsRunning: true } } });
+  await berth.apply(running("a", { vm: 6, late: 2 }), aHostWith("b"), slot);
+  await berth.apply(aMaintenance("a"));
+  await berth.reaches("a", "Draining", /2 VMs.*1 reservation/);
+  await berth.call("POST", "/scheduler/nova/external", migrationTo("b"));
+  await berth.apply(running("b", { vm: 6, late: 2 }));
+  await berth.end("a");
+  await berth.apply(running("a", { late: 2 }));
+  await eventually(async () => (await statusOfSlot()).berth.used.memory === "2Gi");
+
+  await berth.apply(aHostWith("a"));
+  await eventually(async () => (await statusOfSlot()).host === "b", 20_000);
+});

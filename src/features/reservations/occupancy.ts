@@ -45,15 +45,27 @@ export class Occupancy {
     const report = this.#ledger.reportOf(host);
     if (!report?.owners) return [];
     const covered = this.#fillingOf(host)?.covered;
-    const fleet = this.#ledger.view();
+    const isOnTheMove = this.#moveTest();
     return [...report.owners].flatMap(([id, owner]) => {
       const use = report.workloads.get(id);
-      if (!use || fleet.hostsRunning(id).length > 1 || this.#ledger.claims.has(id)) return [];
+      if (!use || isOnTheMove(id)) return [];
       const rest = beyond(asRequested(use), covered?.get(id) ?? nothing);
       if (amountOf(rest, "memory") === 0) return [];
       const isWhole = amountOf(rest, "memory") === amountOf(use, "memory");
       return [{ ...owner, id, host, zone: report.zone, rest, isWhole }];
     });
+  }
+
+  /** Whether a VM of the project is on its way to the host or from it. */
+  hasTraveller(host: string, project: string | undefined): boolean {
+    const owners = [...(this.#ledger.reportOf(host)?.owners ?? [])];
+    const isOnTheMove = this.#moveTest();
+    return owners.some(([id, owner]) => owner.project === project && isOnTheMove(id));
+  }
+
+  #moveTest(): (vm: string) => boolean {
+    const fleet = this.#ledger.view();
+    return (vm) => fleet.hostsRunning(vm).length > 1 || this.#ledger.claims.has(vm);
   }
 
   #fillingOf(host: string) {

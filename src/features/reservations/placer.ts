@@ -62,7 +62,7 @@ export class SlotPlacer {
    * drain is cancelled meanwhile, it goes only if they have all gone there.
    */
   async follow(reservation: Reservation, lodging: Lodging | undefined, planned: Move) {
-    const { book, occupancy, scheduler, writer } = this.#parts;
+    const { book, loop, occupancy, scheduler, writer } = this.#parts;
     const { name } = reservation.metadata;
     const isOnSource = lodging?.host === planned.source;
     if (lodging && isOnSource) {
@@ -73,6 +73,14 @@ export class SlotPlacer {
       }
       const vacant = occupancy.vacantIn(name, planned.host);
       const isAwaited = vacant && isUsed(standingOn(reservation, { host: planned.host, vacant }));
+      const { berth, committedResourceReservation: terms } = reservation.spec;
+      // It counts whatever its owner runs on the source, even a VM that is about to be gone.
+      const mayEmpty =
+        berth?.countsRunning && occupancy.hasTraveller(lodging.host, terms?.projectID);
+      if (isNeeded && isAwaited && mayEmpty) {
+        loop.markAfter(name, retrySoonMs);
+        return writer.report(reservation, standing);
+      }
       if (planned.isCancelled && (isNeeded || !isAwaited)) return this.abandon(name);
     }
     const host = !lodging || isOnSource ? planned.host : lodging.host;
