@@ -40,7 +40,6 @@ test("options have to exist, and neither the cluster nor the remote namespace ca
 });
 
 test("the examples are valid", async () => {
-  const files = ["virtual-node", "offloading"].map((it) => `examples/virtual-nodes/${it}.yaml`);
-  const applied = await server.cli(["apply", ...files.flatMap((file) => ["-f", file])]);
+  const applied = await server.cli(["apply", "-f", "examples/virtual-nodes"]);
   expect(applied).toMatchObject({ code: 0, stderr: "" });
 });

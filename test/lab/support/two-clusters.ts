@@ -5,12 +5,12 @@ import { type Cluster, startCluster } from "./cluster.ts";
 import { startProxy } from "./proxy.ts";
 
 /**
- * Two real control planes. The remote has only the example's account, which `guestKubeconfig` logs
+ * Two real control planes. The remote has only the shipped account, which `guestKubeconfig` logs
  * in as, over a `wire` that can be cut.
  */
 export async function startTwoClusters(startLocal = startCluster) {
   const [local, remote] = await Promise.all([startLocal(), startCluster()]);
-  const access = join(root, "examples/virtual-nodes/remote-access.yaml");
+  const access = join(root, "deploy/remote-access.yaml");
   const { code, stderr } = await remote.kubectl(["apply", "-f", access]);
   if (code !== 0) throw new Error(stderr);
   const wire = await startProxy(remote.port);
