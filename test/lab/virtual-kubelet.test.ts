@@ -299,6 +299,8 @@ test("two virtual nodes share a namespace, and the last to leave clears it", asy
   const { remoteNamespacesConditions } = (await here.get(offloading("shared"))).status;
   expect(Object.keys(remoteNamespacesConditions)).toEqual(["burst"]);
 
+  const injected = { name: "istio-ca-root-cert", labels: { "istio.io/config": "true" } };
+  await there.post(core("shared-home", "configmaps"), { metadata: injected });
   await here.delete(offloading("shared"));
   await shows("shared/a", { phase: "Failed", reason: "OffloadingAborted" });
   await holds(async () => {

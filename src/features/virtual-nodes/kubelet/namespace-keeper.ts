@@ -7,7 +7,7 @@ import { namespaceOffloadingKind } from "../../../core/resources/namespace-offlo
 import { podKind } from "../../../core/resources/pod.ts";
 import { volumeClaimKind } from "../../../core/resources/volumes.ts";
 import { type Feed, Mirror } from "../../../runtime/mirror.ts";
-import { accountTokenType, configKinds } from "./config-copy.ts";
+import { configKinds } from "./config-copy.ts";
 import type { Context } from "./context.ts";
 import type { Custody } from "./custody.ts";
 import { type Mappings, offloadingRef } from "./mappings.ts";
@@ -23,7 +23,7 @@ import {
   originNamespaceAnnotation,
   originNamespaceOf,
 } from "./ownership.ts";
-import { rootCaName } from "./references.ts";
+import { isPlatformMade } from "./platform-objects.ts";
 import { Upkeep } from "./upkeep.ts";
 
 /** Makes the remote namespace of each local one that opts in, and lets go of it afterwards. */
@@ -114,11 +114,11 @@ export class NamespaceKeeper {
   /** Deleting a namespace deletes all that is in it, and somebody may have put their own there. */
   async #isOnlyOurs(namespace: string): Promise<boolean> {
     const { settings, link, log } = this.#context;
-    const isOthers = (it: Resource) =>
-      !isFromHere(it, settings) && it.metadata.name !== rootCaName && it.type !== accountTokenType;
     for (const kind of [podKind, volumeClaimKind, ...Object.values(configKinds)]) {
       for await (const { items } of pagesOf(link.store, kind, { namespace })) {
-        const found = items.find(isOthers);
+        const found = items.find(
+          (it) => !isFromHere(it, settings) && !isPlatformMade(kind.kind, it),
+        );
         if (!found) continue;
         const holds = `${kind.kind} ${keyOf(found.metadata)}`;
         log.warn({ namespace, holds }, "left a remote namespace that holds somebody else's object");
