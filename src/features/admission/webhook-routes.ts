@@ -37,7 +37,8 @@ async function rule({ kind, object, oldObject }: Request, admit: Admit, vet: Vet
     isObject(object) && isObject(oldObject) && sameJson(object.spec, oldObject.spec);
   if (!isObject(object) || keepsSpec) return { allowed: true };
   // A write to the object itself leaves its status alone.
-  const admission = admit({ ...object, status: undefined });
+  const { status: _, ...written } = object;
+  const admission = admit(written);
   const warnings = admission.warnings.map(describeProblem);
   const current = async () => (isObject(oldObject) ? oldObject : undefined);
   const problems = admission.ok ? await vet(admission, current) : admission.problems;
