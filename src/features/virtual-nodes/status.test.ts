@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
+import { aNode } from "../../../test/support/pods.ts";
 import { aKubelet, aVirtualNode } from "../../../test/support/virtual-nodes.ts";
-import { kubeletState, statusOf } from "./status.ts";
+import { kubeletState, nodeState, statusOf } from "./status.ts";
 
 const metadata = { generation: 2, annotations: { "berth/virtual-node": "tenant/east" } };
 const rolledOut = { observedGeneration: 2, replicas: 1, updatedReplicas: 1, availableReplicas: 1 };
@@ -26,6 +27,25 @@ test.each([
   const deployment = aKubelet("vk-east", { metadata, status });
   const seen = { virtualNode: aVirtualNode(), deployment, deployments: [deployment], kubeletPods };
   expect(Object.values(kubeletState(seen, undefined)).join(" ")).toContain(want);
+});
+
+const gap = { millicpu: 1500, memory: 2 ** 30, pods: 9 };
+const gpuTaint = { key: "gpu", effect: "NoSchedule" };
+
+test.each([
+  [[], "there is no remote node, or the offloadingPatch selects none"],
+  [[{ taints: [gpuTaint], gaps: [gap] }], "every remote node has a taint, such as gpu:NoSchedule"],
+  [[{ taints: [], gaps: [] }], "every untainted remote node is full, cordoned or not ready"],
+  [
+    [{ taints: [], gaps: [gap] }],
+    "1500m CPU and 1Gi free over there; the largest gap has 1500m CPU and 1Gi",
+  ],
+])("the remote's pools %j are told as: %s", (pools, message) => {
+  const sized = pools.map((pool) => ({ ...pool, sizes: [gap] }));
+  const report = { state: "known", free: gap, pools: sized, settled: [] };
+  const node = aNode("east", { labels: { "liqo.io/type": "virtual-node" } });
+  node.metadata.annotations = { "berth/remote-room": JSON.stringify(report) };
+  expect(nodeState({ node }, { status: "Running" }).message).toBe(message);
 });
 
 test("there is one condition of each type, which keeps its time while its status does", () => {

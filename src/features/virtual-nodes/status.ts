@@ -1,4 +1,4 @@
-import { roomOf } from "../../core/domains/pods/remote/room-report.ts";
+import { type KnownRoom, roomOf } from "../../core/domains/pods/remote/room-report.ts";
 import { ledgerName } from "../../core/domains/pods/requests.ts";
 import { type Amounts, amountOf } from "../../core/ledger/amounts.ts";
 import { formatQuantity } from "../../core/quantity.ts";
@@ -9,6 +9,7 @@ import type {
   VirtualNodeCondition,
   VirtualNodeStatus,
 } from "../../core/resources/virtual-node.ts";
+import { describeTaint } from "../../core/taints.ts";
 import { belongingTo, findDeployment } from "./checks.ts";
 import type { KubeletPod } from "./kubelet-objects.ts";
 import { isMadeFor } from "./manifests.ts";
@@ -83,20 +84,29 @@ export function nodeState({ node }: Situation, kubelet: State): State {
     return { status: "Creating", reason: "NotRegistered", message };
   }
   const ready = node.status?.conditions?.find(({ type }) => type === "Ready");
-  const room = remoteRoomOf(node);
+  const room = roomOf(node);
   if (ready?.status !== "True") {
     const cause = room?.state === "pending" ? room.why : (ready?.message ?? "it has no status");
     return { status: "Creating", reason: "NotReady", message: `the Node is not ready: ${cause}` };
   }
   const reason = node.spec?.unschedulable ? "Cordoned" : "Ready";
-  return { status: "Running", reason, message: describeRoom(room) };
+  return { status: "Running", reason, message: describeRoom(node) };
 }
 
-function describeRoom({ why, free = {}, largestGaps: [gap] = [] }: Partial<RemoteRoom> = {}) {
-  if (why) return `the remote's room is not known: ${why}`;
-  if (!gap) return "the remote is full";
+function describeRoom(node: Node): string {
+  const { why, free = {}, largestGaps: [gap] = [] } = remoteRoomOf(node) ?? {};
   const words = ({ cpu = "0", memory = "0" }) => `${cpu} CPU and ${memory}`;
-  return `${words(free)} free over there; the largest gap has ${words(gap)}`;
+  if (gap) return `${words(free)} free over there; the largest gap has ${words(gap)}`;
+  const room = roomOf(node);
+  return room?.state === "known" ? whyNoGap(room) : `the remote's room is not known: ${why}`;
+}
+
+function whyNoGap({ pools }: KnownRoom): string {
+  if (pools.length === 0) return "there is no remote node, or the offloadingPatch selects none";
+  const [taint] = pools.flatMap(({ taints }) => taints);
+  return taint && pools.every(({ taints }) => taints.length > 0)
+    ? `every remote node has a taint, such as ${describeTaint(taint)}`
+    : "every untainted remote node is full, cordoned or not ready";
 }
 
 const gapsShown = 3;
