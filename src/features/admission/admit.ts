@@ -1,16 +1,15 @@
 import { z } from "zod";
 import { isObject, type JsonObject, withoutNulls } from "../../core/json.ts";
-import { extractionPlanOf } from "../../core/knowledge/extraction-plan.ts";
 import { limits } from "../../core/limits.ts";
 import { check, type Problem, problemAt, quote, unknownName } from "../../core/problems.ts";
 import { formatBytes } from "../../core/quantity.ts";
 import type { Admission, Admit } from "../../core/resources/admission.ts";
-import { datasourceKind, planOf } from "../../core/resources/datasource.ts";
+import { datasourceKind } from "../../core/resources/datasource.ts";
 import { hypervisorKind } from "../../core/resources/hypervisor.ts";
 import { type Kind, type Resource, resource } from "../../core/resources/kind.ts";
 import { kinds } from "../../core/resources/kinds.ts";
 import { knowledgeKind } from "../../core/resources/knowledge.ts";
-import { type KpiSpec, kpiKind } from "../../core/resources/kpi.ts";
+import { kpiKind } from "../../core/resources/kpi.ts";
 import { maintenanceConfigKind } from "../../core/resources/maintenance-config.ts";
 import { namespaceOffloadingKind } from "../../core/resources/namespace-offloading.ts";
 import { nodeMaintenanceKind } from "../../core/resources/node-maintenance.ts";
@@ -21,10 +20,12 @@ import { virtualNodeKind } from "../../core/resources/virtual-node.ts";
 import { vkOptionsTemplateKind } from "../../core/resources/vk-options-template.ts";
 import { fromComputeReservation, isComputeReservation } from "./compute-reservation.ts";
 import { reviewHypervisor } from "./hypervisor-rules.ts";
+import { type KpiJudge, reviewDatasource, reviewKnowledge, reviewKpi } from "./knowledge-rules.ts";
 import { reviewMaintenance, reviewMaintenanceConfig } from "./maintenance-rules.ts";
 import { fromOldVirtualNode, isOldVirtualNode } from "./old-virtual-node.ts";
-import { type Offering, type Review, reviewPipeline } from "./pipeline-rules.ts";
+import { type Offering, reviewPipeline } from "./pipeline-rules.ts";
 import { reviewReservation } from "./reservation-rules.ts";
+import type { Review } from "./review.ts";
 import { unknownFields } from "./unknown-fields.ts";
 import { reviewOffloading, reviewVirtualNode, reviewVkOptions } from "./virtual-node-rules.ts";
 
@@ -32,11 +33,22 @@ const typed = z.object({ apiVersion: z.string(), kind: z.string() });
 
 const refusal = (...problems: Problem[]): Admission => ({ ok: false, problems, warnings: [] });
 
-/** Why a KPI would export nothing, whatever the data. */
-type KpiJudge = (spec: KpiSpec) => readonly Problem[];
-
-/** The one judge of resources, for the API and for `validate`. It keeps nothing between calls. */
+/** The one judge of resources, for the API, the webhook and `validate`. It keeps nothing between calls. */
 export function admission(domains: readonly Offering[], faultsOfKpi: KpiJudge): Admit {
+  const rules = new Map<Kind, (document: JsonObject) => Review>([
+    [pipelineKind, (document) => reviewPipeline(document, domains)],
+    [hypervisorKind, reviewHypervisor],
+    [reservationKind, reviewReservation],
+    [datasourceKind, reviewDatasource],
+    [knowledgeKind, reviewKnowledge],
+    [kpiKind, (document) => reviewKpi(document, faultsOfKpi)],
+    [nodeMaintenanceKind, reviewMaintenance],
+    [maintenanceConfigKind, reviewMaintenanceConfig],
+    [virtualNodeKind, reviewVirtualNode],
+    [vkOptionsTemplateKind, reviewVkOptions],
+    [namespaceOffloadingKind, reviewOffloading],
+  ]);
+
   return function admit(input): Admission {
     const document = withoutNulls(input);
     if (!isObject(document)) {
@@ -55,18 +67,8 @@ export function admission(domains: readonly Offering[], faultsOfKpi: KpiJudge): 
       return refusal(problemAt(["kind"], unknownName("kind", type.value.kind, known)));
     }
 
-    const reviews = [reviewShape(kind, document)];
-    if (kind === pipelineKind) reviews.push(reviewPipeline(document, domains));
-    if (kind === hypervisorKind) reviews.push(reviewHypervisor(document));
-    if (kind === reservationKind) reviews.push(reviewReservation(document));
-    if (kind === datasourceKind) reviews.push(reviewDatasource(document));
-    if (kind === knowledgeKind) reviews.push(reviewKnowledge(document));
-    if (kind === kpiKind) reviews.push(reviewKpi(document, faultsOfKpi));
-    if (kind === nodeMaintenanceKind) reviews.push(reviewMaintenance(document));
-    if (kind === maintenanceConfigKind) reviews.push(reviewMaintenanceConfig(document));
-    if (kind === virtualNodeKind) reviews.push(reviewVirtualNode(document));
-    if (kind === vkOptionsTemplateKind) reviews.push(reviewVkOptions(document));
-    if (kind === namespaceOffloadingKind) reviews.push(reviewOffloading(document));
+    const ofKind = rules.get(kind)?.(document);
+    const reviews = [reviewShape(kind, document), ...(ofKind ? [ofKind] : [])];
     const problems = reviews.flatMap((review) => review.problems);
     const warnings = reviews.flatMap((review) => review.warnings);
     if (problems.length > 0) return { ok: false, problems, warnings };
@@ -93,28 +95,6 @@ function reviewShape(kind: Kind, document: JsonObject): Review {
     }
   }
   return review;
-}
-
-/** Cortex admits one that it cannot sync, so this only warns. */
-function reviewDatasource(document: JsonObject): Review {
-  const datasource = datasourceKind.schema.safeParse(document).data;
-  const plan = datasource && planOf(datasource);
-  return { problems: [], warnings: plan?.kind === "none" ? [plan.problem] : [] };
-}
-
-/** A Knowledge of an unknown extractor may be a peer's, so that only warns. */
-function reviewKnowledge(document: JsonObject): Review {
-  const spec = knowledgeKind.schema.safeParse(document).data?.spec;
-  const plan = spec && extractionPlanOf(spec);
-  const found = plan?.kind === "none" ? [...plan.problems] : [];
-  const isOurs = spec?.extractor?.name === "metric_by_label";
-  return isOurs ? { problems: found, warnings: [] } : { problems: [], warnings: found };
-}
-
-/** So may a KPI of an unknown impl, or with options that Berth does not know. */
-function reviewKpi(document: JsonObject, faultsOf: KpiJudge): Review {
-  const spec = kpiKind.schema.safeParse(document).data?.spec;
-  return { problems: [], warnings: spec ? [...faultsOf(spec)] : [] };
 }
 
 function asStored(kind: Kind, object: Resource): Resource {

@@ -2,7 +2,7 @@ import { isObject, type JsonObject } from "../../core/json.ts";
 import { isPool } from "../../core/ledger/amounts.ts";
 import { type Path, type Problem, problemAt } from "../../core/problems.ts";
 import { MiB, parseQuantity } from "../../core/quantity.ts";
-import type { Review } from "./pipeline-rules.ts";
+import type { Review } from "./review.ts";
 
 const reported = ["capacity", "effectiveCapacity", "allocation", "cells", "instances", "traits"];
 

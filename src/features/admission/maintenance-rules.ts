@@ -6,7 +6,7 @@ import {
 } from "../../core/resources/maintenance-config.ts";
 import { configProblems, requestProblems } from "../../core/resources/maintenance-rules.ts";
 import { nodeMaintenanceKind } from "../../core/resources/node-maintenance.ts";
-import type { Review } from "./pipeline-rules.ts";
+import type { Review } from "./review.ts";
 
 export function reviewMaintenance(document: JsonObject): Review {
   const spec = nodeMaintenanceKind.schema.safeParse(document).data?.spec;

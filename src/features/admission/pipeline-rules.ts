@@ -2,8 +2,9 @@ import { z } from "zod";
 import { bindStep } from "../../core/engine/pipeline.ts";
 import type { Step } from "../../core/engine/step.ts";
 import { isObject, type JsonObject } from "../../core/json.ts";
-import { type Problem, problemAt } from "../../core/problems.ts";
+import { problemAt } from "../../core/problems.ts";
 import { type SchedulingDomain, schedulingDomain } from "../../core/resources/pipeline.ts";
+import type { Review } from "./review.ts";
 
 type Steps = readonly Step<string, unknown>[];
 
@@ -14,8 +15,6 @@ export type Offering = Readonly<{
   weighers: Steps;
   detectors?: Steps;
 }>;
-
-export type Review = Readonly<{ problems: Problem[]; warnings: Problem[] }>;
 
 const lists = [
   { list: "filters", role: "filter", belongsIn: "filter-weigher" },

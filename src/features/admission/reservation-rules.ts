@@ -4,7 +4,7 @@ import { amountOf } from "../../core/ledger/amounts.ts";
 import { type Problem, problemAt } from "../../core/problems.ts";
 import { MiB } from "../../core/quantity.ts";
 import { type Reservation, reservationKind, termOf } from "../../core/resources/reservation.ts";
-import type { Review } from "./pipeline-rules.ts";
+import type { Review } from "./review.ts";
 
 const inSpec = (path: string, message: string): Problem =>
   problemAt(["spec", ...path.split(".")], message);
@@ -47,8 +47,9 @@ export function reviewReservation(document: JsonObject): Review {
 /** What Cortex admits, and would leave a slot unplaced or of no use. */
 function doubtsAbout(reservation: Reservation): Problem[] {
   const { type, resources, committedResourceReservation: terms, berth } = reservation.spec;
-  if (!isForVms(reservation))
+  if (!isForVms(reservation)) {
     return [inSpec("schedulingDomain", "is not nova, so Berth holds nothing for it")];
+  }
   if (type !== "CommittedResourceReservation" || berth?.scope === "zone") return [];
   const doubts: Problem[] = [];
   if (!terms?.projectID) {
@@ -57,19 +58,14 @@ function doubtsAbout(reservation: Reservation): Problem[] {
   }
   if (!resources || berth?.countsRunning) return doubts;
   const absent = ["cpu", "memory"].filter((it) => amountOf(resources, it) === 0);
-  if (absent.length > 0)
-    doubts.push(
-      inSpec(
-        "resources",
-        `has no ${absent.join(" and no ")}, and a slot needs both cpu and memory`,
-      ),
-    );
-  if (amountOf(resources, "disk") > 0)
-    doubts.push(
-      inSpec(
-        "resources.disk",
-        "a slot holds no disk, so this fits only a host that reports a resource of that name",
-      ),
-    );
+  if (absent.length > 0) {
+    const message = `has no ${absent.join(" and no ")}, and a slot needs both cpu and memory`;
+    doubts.push(inSpec("resources", message));
+  }
+  if (amountOf(resources, "disk") > 0) {
+    const message =
+      "a slot holds no disk, so this fits only a host that reports a resource of that name";
+    doubts.push(inSpec("resources.disk", message));
+  }
   return doubts;
 }

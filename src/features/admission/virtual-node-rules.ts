@@ -18,7 +18,7 @@ import {
 } from "../../core/resources/virtual-node.ts";
 import { vkOptionsTemplateKind } from "../../core/resources/vk-options-template.ts";
 import type { NodeSelectorTerm } from "../../core/selector.ts";
-import type { Review } from "./pipeline-rules.ts";
+import type { Review } from "./review.ts";
 
 const word = /^[a-z\d]([-\w.]{0,61}[a-z\d])?$/i;
 const prefix = /^(?=.{1,253}\/)[a-z\d]([-a-z\d.]*[a-z\d])?\//;
