@@ -15,7 +15,7 @@ export const execPlugin = z.object({
     .enum(["Never", "IfAvailable"], "must be Never or IfAvailable, as a server has no terminal")
     .optional(),
 });
-export type ExecPlugin = z.output<typeof execPlugin>;
+type ExecPlugin = z.output<typeof execPlugin>;
 
 const execCredential = z.object({
   kind: z.literal("ExecCredential"),

@@ -34,7 +34,7 @@ const versioned = z.object({ metadata: z.object({ resourceVersion: z.string() })
 
 export type Selection = Readonly<{ labelSelector?: string; fieldSelector?: string }>;
 
-export type RemoteStoreOptions = Readonly<{
+type RemoteStoreOptions = Readonly<{
   /** Narrows every list and watch. An object that stops matching is reported as deleted. */
   selection?: Selection;
   /** The server ends each watch after this long, so a longer silence means a dead connection. */

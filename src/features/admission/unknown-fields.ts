@@ -3,7 +3,7 @@ import { isObject, own } from "../../core/json.ts";
 import { nearest, type Path } from "../../core/problems.ts";
 
 /** `meant` is set when the field looks like a misspelling of one that is absent. */
-export type UnknownField = Readonly<{ path: Path; meant: string | undefined }>;
+type UnknownField = Readonly<{ path: Path; meant: string | undefined }>;
 
 /** The fields of a value that its schema does not name. */
 export function unknownFields(schema: z.core.$ZodType, value: unknown): UnknownField[] {

@@ -28,7 +28,7 @@ export class Attempts<T extends Terms, S extends Subject> {
   readonly #onProgress: () => void;
   readonly #term: AbortSignal;
   readonly #clerk: Clerk<T, S>;
-  /** Those whose end is up to the watch to report. */
+  /** Those that are bound, and stay in the queue only until the watch shows it. */
   readonly #delivered = new WeakSet<Ticket<T, S>>();
   #underWay = 0;
 

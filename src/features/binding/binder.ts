@@ -15,7 +15,7 @@ const maxUnderWay = 128;
 /** The longest that other requests wait for a run of decisions. */
 const sliceMs = 10;
 
-/** Subjects that still do not fit get at most a fifth of the time. */
+/** A vain retry is followed by so many times its length without one: a fifth of the time at most. */
 const restPerRetry = 4;
 
 /** Gives pending subjects their turns, for one term of office. */

@@ -6,7 +6,7 @@ import type { Mark } from "./openings.ts";
 import type { Subject, Trade } from "./trade.ts";
 
 /** Why a subject did not fit, and as of when. */
-export type Refusal = Readonly<{
+type Refusal = Readonly<{
   workload: Workload;
   reasons: ReadonlySet<string>;
   /** Any change can help it, and not just more room on a host. */
@@ -42,7 +42,7 @@ export type Ticket<T extends Terms, S> = {
   failures: number;
 };
 
-/** The last is the next: the highest priority, and then the oldest. */
+/** Sorts the next turn to the end, where it is popped: the highest priority, and then the oldest. */
 const nextLast = (a: Ticket<Terms, unknown>, b: Ticket<Terms, unknown>) =>
   a.priority - b.priority || b.createdAt - a.createdAt || b.serial - a.serial;
 

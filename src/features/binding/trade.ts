@@ -8,10 +8,12 @@ import type { Scheduler } from "../../runtime/scheduler/scheduler.ts";
 /** A stored object that waits for a host: a pod or a machine. */
 export type Subject = Pick<Resource, "apiVersion" | "kind" | "metadata">;
 
-export type Listener = Readonly<{
+type Listener = Readonly<{
+  /** One has appeared, changed or stopped being pending. */
   subject(id: string): void;
+  /** A host has changed. */
   hosts(): void;
-  /** Something that is on no host. */
+  /** Something has changed that is on no host, such as a volume or a namespace. */
   knowledge(): void;
 }>;
 
@@ -19,20 +21,20 @@ export type Listener = Readonly<{
 export type Errand = Readonly<{
   claim: Claim;
   isWanted(): boolean;
-  /** Lets others have its place during a long wait. */
+  /** Runs a long wait without counting among the bindings that are under way. */
   aside(wait: () => Promise<void>): Promise<void>;
 }>;
 
 /** Does the writing to the cluster, for one term of office. */
 export interface Clerk<T extends Terms, S extends Subject> {
-  /** Says whether it bound the subject. It rejects only if that is known to be unbound. */
+  /** Says whether it bound the subject. It throws only if the subject is known to be unbound. */
   bind(subject: S, workload: T["workload"], errand: Errand): Promise<boolean>;
   /** Says whether the owner has been told. If not, it is asked again. */
   tellRefusal(subject: S, workload: T["workload"], decision: Decision): Promise<boolean>;
   tellFailure(subject: S, message: string): Promise<unknown>;
 }
 
-/** All that the binder needs to know about one kind of subject. */
+/** All that the binder needs to know about one kind of subject, such as pods. */
 export type Trade<T extends Terms, S extends Subject> = Readonly<{
   /** In logs and metrics. */
   noun: string;

@@ -32,7 +32,7 @@ export function belongingTo<T extends Labelled>(node: VirtualNode, objects: read
 
 const namesOf = (objects: readonly Labelled[]) => objects.map(({ metadata }) => metadata.name);
 
-export type Found<T> =
+type Found<T> =
   | Readonly<{ kind: "none" }>
   | Readonly<{ kind: "one"; deployment: T }>
   | Readonly<{ kind: "several"; problem: string }>;

@@ -1,4 +1,4 @@
-import { daemonSetOf } from "../../core/domains/pods/evictable.ts";
+import { daemonSetOf, isStatic } from "../../core/domains/pods/evictable.ts";
 import { obstacleToOffloading } from "../../core/domains/pods/offloadable.ts";
 import type { OffloadingSpec } from "../../core/resources/namespace-offloading.ts";
 import {
@@ -78,7 +78,7 @@ export function offloadingOf(pod: Pod, consent: OffloadingSpec): Mutation {
   const { metadata, spec } = pod;
   const belongsHere =
     daemonSetOf(pod) !== undefined ||
-    metadata.annotations?.["kubernetes.io/config.mirror"] !== undefined ||
+    isStatic(pod) ||
     metadata.labels?.[componentLabel] === virtualKubelet;
   if (belongsHere || consent.podOffloadingStrategy === "Local") return unchanged;
   const obstacle = obstacleToOffloading(pod)?.message;

@@ -16,7 +16,7 @@ import { isMadeFor } from "./manifests.ts";
 import type { Situation } from "./situation.ts";
 
 /** One condition, without its type and time. */
-export type State = Pick<VirtualNodeCondition, "status" | "reason" | "message">;
+type State = Pick<VirtualNodeCondition, "status" | "reason" | "message">;
 export type Report = Readonly<{ kubelet: State; node: State; room?: RemoteRoom | undefined }>;
 
 /** What keeps a VirtualNode from being set up as its spec says. */

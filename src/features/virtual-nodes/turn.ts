@@ -42,7 +42,7 @@ export type TurnParts = Readonly<{
 }>;
 
 /** No report if the VirtualNode is gone. It is `due` again at once, after a pause, or on a change. */
-export type Outcome = Readonly<{ report?: Report; due: "now" | "soon" | "later" | "on-change" }>;
+type Outcome = Readonly<{ report?: Report; due: "now" | "soon" | "later" | "on-change" }>;
 
 /** One look at a VirtualNode, and the next thing to do about it. */
 export class Turn {

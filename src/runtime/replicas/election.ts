@@ -21,7 +21,7 @@ type Holder = Readonly<{
 /** A replica's time in office. The signal aborts when that is over, or no longer sure. */
 export type Tenure = Holder & Readonly<{ isOurs: boolean; signal: AbortSignal }>;
 
-export type Candidacy = Readonly<{
+type Candidacy = Readonly<{
   /** With deadlines well below the lease's length. */
   store: Pick<Store, "get" | "create" | "replace">;
   name: string;

@@ -11,7 +11,8 @@ import type { Election } from "./election.ts";
 /** Work that only the owner of the ledger does, until the signal aborts. */
 export type Duty = (signal: AbortSignal) => Promise<unknown>;
 
-export type Estate = Readonly<{
+/** What the leader takes charge of. */
+type Estate = Readonly<{
   journal: Journal;
   writer: JournalWriter;
   feeds: readonly Feed[];

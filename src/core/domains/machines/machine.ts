@@ -13,7 +13,7 @@ export const machineWorkload = workload.extend({
   poolSelector: stringMap,
   tolerations: z.array(toleration),
 });
-export type MachineWorkload = Readonly<z.output<typeof machineWorkload>>;
+type MachineWorkload = Readonly<z.output<typeof machineWorkload>>;
 
 export type PoolFacts = Readonly<{ classes: ReadonlySet<string>; taints: readonly Taint[] }>;
 
@@ -24,7 +24,7 @@ export const { defineFilter, defineWeigher } = stepKit<MachineTerms>();
 export type MachineClasses = ReadonlyMap<string, MachineClass>;
 
 /** The resource in which a pool counts its machines of one class. */
-export const countOf = (machineClass: string) => `class/machine.${machineClass}`;
+export const classResource = (machineClass: string) => `class/machine.${machineClass}`;
 
 const classOf = ({ spec }: Machine) => spec?.machineClassRef?.name ?? "";
 
@@ -32,7 +32,7 @@ export const poolOf = ({ spec }: Machine) => spec?.machinePoolRef?.name || undef
 
 export function sizeOf(machine: Machine, classes: MachineClasses): Amounts {
   const name = classOf(machine);
-  return { ...classes.get(name)?.capabilities, [countOf(name)]: 1 };
+  return { ...classes.get(name)?.capabilities, [classResource(name)]: 1 };
 }
 
 /** Its `id` is `namespace/name`, and its `requestId` the uid. */

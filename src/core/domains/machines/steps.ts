@@ -3,7 +3,7 @@ import { amountOf } from "../../ledger/amounts.ts";
 import { fitReasons, fitting } from "../../ledger/fit.ts";
 import { never, notNow, pass, unchecked } from "../../ledger/verdict.ts";
 import { describeTaint, tolerates } from "../../taints.ts";
-import { countOf, defineFilter, defineWeigher } from "./machine.ts";
+import { classResource, defineFilter, defineWeigher } from "./machine.ts";
 
 export const machineClass = defineFilter({
   name: "machineclass",
@@ -80,7 +80,7 @@ export const leastAllocated = defineWeigher({
         .map(([name, need]) => (amountOf(free, name) - need) / amountOf(capacity, name));
       if (shares.length > 0) return Math.min(...shares);
       // Pools of unknown size come last, and take turns.
-      return 1 / (2 + workloads.size + amountOf(held, countOf(machineClass))) - 1;
+      return 1 / (2 + workloads.size + amountOf(held, classResource(machineClass))) - 1;
     };
   },
 });

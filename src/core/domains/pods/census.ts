@@ -9,7 +9,7 @@ import { type Footprint, footprint, type HostPort } from "./footprint.ts";
 type Housing = Readonly<{ pods: ReadonlyMap<string, Footprint> }>;
 
 /** A pod on a node: bound to it, or promised room there. */
-export type Presence = Readonly<{ id: string; node: string; footprint: Footprint }>;
+type Presence = Readonly<{ id: string; node: string; footprint: Footprint }>;
 
 /** Pods by the name of their node. No count is zero. */
 export type Counts = ReadonlyMap<string, number>;

@@ -4,7 +4,7 @@ import type { DrainSpec } from "../../resources/node-maintenance.ts";
 import { hasFinished, type Pod } from "../../resources/pod.ts";
 import { parseSelector, selects } from "../../selector.ts";
 
-export type Fate =
+type Fate =
   | Readonly<{ kind: "stay" | "evict" }>
   /** It has to leave, and the drain has no consent for that. */
   | Readonly<{ kind: "object"; code: string; message: string }>;
@@ -14,6 +14,10 @@ const objection = (code: string, message: string) => ({ kind: "object", code, me
 
 export const daemonSetOf = ({ metadata }: Pod) =>
   controllerOf(metadata)?.kind === "DaemonSet" ? controllerOf(metadata)?.name : undefined;
+
+/** A kubelet runs it from a file, and the API server only shows it. */
+export const isStatic = ({ metadata }: Pod) =>
+  metadata.annotations?.["kubernetes.io/config.mirror"] !== undefined;
 
 /** Whether the drain is about this pod at all. No other pod can stand in its way. */
 export function inScopeOf({ podSelector, podEvictionFilters = [] }: DrainSpec) {
@@ -29,7 +33,7 @@ export function inScopeOf({ podSelector, podEvictionFilters = [] }: DrainSpec) {
 /** What a drain does with a pod in its scope. An orphan's DaemonSet is gone. */
 export function fateOf(pod: Pod, { force, deleteEmptyDir }: DrainSpec, isOrphan: boolean): Fate {
   const { metadata, spec } = pod;
-  if (metadata.annotations?.["kubernetes.io/config.mirror"] !== undefined) return stay;
+  if (isStatic(pod)) return stay;
   if (hasFinished(pod)) return { kind: "evict" };
   if (daemonSetOf(pod) && !isOrphan) return stay;
   // Somebody else has given that consent already.

@@ -3,7 +3,7 @@ import type { Pod } from "../../resources/pod.ts";
 /** With the value `disabled`, a pod says that it can do without its token. The name is Liqo's. */
 export const apiSupportAnnotation = "liqo.io/api-server-support";
 
-export type Obstacle = Readonly<{
+type Obstacle = Readonly<{
   code: "needs-storage" | "needs-api" | "needs-device-claim";
   /** Reads on from "the pod". */
   message: string;

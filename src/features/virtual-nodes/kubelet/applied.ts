@@ -16,7 +16,7 @@ const applied = z.object({
 type Applied = z.output<typeof applied>;
 
 type Metadata = Pick<Resource["metadata"], "labels" | "annotations">;
-export type Entries = Readonly<{ labels: Labels; annotations: Labels }>;
+type Entries = Readonly<{ labels: Labels; annotations: Labels }>;
 
 export function appliedTo({ annotations }: Metadata): Applied {
   const recorded = parseOrUndefined(annotations?.[appliedAnnotation] ?? "{}");

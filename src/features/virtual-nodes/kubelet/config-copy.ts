@@ -15,7 +15,7 @@ import type { Identity, ReflectionType } from "./settings.ts";
 
 /** Watches keep no data. It is read when it is to be copied. */
 const schema = resourceSchema({});
-export type Headed = z.output<typeof schema>;
+type Headed = z.output<typeof schema>;
 
 export const configKinds: Readonly<Record<ConfigKind, Kind<Headed>>> = {
   ConfigMap: { ...secretKind, kind: "ConfigMap", plural: "configmaps", columns: [], schema },

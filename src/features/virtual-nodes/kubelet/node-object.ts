@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hostnameLabel } from "../../../core/domains/pods/pod.ts";
 import { roomAnnotation, unsurveyed } from "../../../core/domains/pods/remote/room-report.ts";
 import { type JsonObject, own, replacementPatch } from "../../../core/json.ts";
 import { scaledQuantity } from "../../../core/quantity.ts";
@@ -38,7 +39,7 @@ export function nodeLabelsOf(name: string, spec: VirtualNodeSpec, commonest?: st
   const architecture = spec.offloadingPatch?.nodeSelector?.[architectureLabel] ?? commonest;
   return {
     type: "virtual-kubelet",
-    "kubernetes.io/hostname": name,
+    [hostnameLabel]: name,
     "kubernetes.io/role": "agent",
     "kubernetes.io/os": "linux",
     ...(architecture && { [architectureLabel]: architecture }),

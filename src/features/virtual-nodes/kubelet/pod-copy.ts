@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { hostnameLabel } from "../../../core/domains/pods/pod.ts";
 import { isObject, type JsonObject, own, parseOrUndefined } from "../../../core/json.ts";
 import type { Resource } from "../../../core/resources/kind.ts";
 import { shadowPodLabel, virtualNodeTaint } from "../../../core/resources/offloading-names.ts";
@@ -145,7 +146,7 @@ function antiAffinityOf({ metadata, spec }: WholePod): unknown {
   const isLeftOut = (key: string) => localLabels.includes(key) || only?.includes(key) === false;
   const term = {
     labelSelector: { matchLabels: without(metadata.labels, isLeftOut) },
-    topologyKey: "kubernetes.io/hostname",
+    topologyKey: hostnameLabel,
   };
   return preset === "hard"
     ? { requiredDuringSchedulingIgnoredDuringExecution: [term] }

@@ -183,6 +183,7 @@ export class PodKeeper {
     return writeEvent(local, pod, { type: "Warning", ...what }, log);
   }
 
+  /** Waits until the watch shows a write, but not for long. */
   async #echo(feed: Feed, written: Resource): Promise<void> {
     const late = new AbortController();
     const timer = setTimeout(() => late.abort(), echoMs);

@@ -45,7 +45,7 @@ export type PodStep = Readonly<
 
 export const rest = { kind: "rest" } as const;
 
-/** A kubelet ends a pod that is being deleted. That is a result only if it may not run again. */
+/** A copy that is being deleted ends too, but that is its result only if it may not run again. */
 export function hasRunItsCourse(copy: WholePod): boolean {
   return isOver(copy) && (!isTerminating(copy) || copy.spec.restartPolicy === "Never");
 }

@@ -15,7 +15,7 @@ import { pause } from "../../../runtime/timing.ts";
 import { architectureLabel } from "./node-object.ts";
 import type { Settings } from "./settings.ts";
 
-/** Before the verdict `down`, a link is `doubtful` if it has been up, and otherwise `new`. */
+/** A link whose probes fail, but not yet for long, is `doubtful` if it has been up, and else `new`. */
 export type Reach = Readonly<
   { state: "up" } | { state: "new" | "doubtful" | "down"; problem: string }
 >;

@@ -43,12 +43,11 @@ export const diskConflicts = defineFilter({
     if (!disks) return undefined;
     const taken = new Map<string, Rejection>();
     for (const disk of disks) {
-      for (const { id, node, footprint } of censusFor(pod, scene).holdersOf(
-        holding.disk(disk.id),
-      )) {
+      const holders = censusFor(pod, scene).holdersOf(holding.disk(disk.id));
+      for (const { id, node, footprint } of holders) {
         const isWritten = footprint.disks?.some((it) => it.id === disk.id && !it.readOnly);
-        if (isWritten || !disk.readOnly)
-          taken.set(node, notNow("taken", { what: disk.id, pod: id }));
+        if (disk.readOnly && !isWritten) continue;
+        taken.set(node, notNow("taken", { what: disk.id, pod: id }));
       }
     }
     return judgeBy(taken);

@@ -1,7 +1,7 @@
 import { type Amounts, amountOf, mapAmounts, plus } from "../../../ledger/amounts.ts";
 
 /** So many pods of one size. */
-export type Batch = Readonly<{ size: Amounts; count: number }>;
+type Batch = Readonly<{ size: Amounts; count: number }>;
 
 export function covers(room: Amounts, need: Amounts): boolean {
   for (const it in need) if (amountOf(need, it) > amountOf(room, it)) return false;

@@ -20,7 +20,7 @@ export const claimReasons: Reasons = {
   "claim-in-use": "the volume claim {claim} is ReadWriteOncePod, and the pod {pod} has it",
 };
 
-export type BoundClaim = Readonly<{ kind: "bound"; key: string; volume: Volume }>;
+type BoundClaim = Readonly<{ kind: "bound"; key: string; volume: Volume }>;
 
 /** It is bound only once a node has been chosen for its first consumer. */
 export type WaitingClaim = Readonly<{

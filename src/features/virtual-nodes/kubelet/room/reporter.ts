@@ -16,7 +16,7 @@ import { isOver, type WholePod } from "../whole-pod.ts";
 import { RemoteFleet } from "./remote-fleet.ts";
 import { surveyRoom } from "./survey.ts";
 
-/** Every report reaches all who watch Nodes. A large remote's come at ten times their cost. */
+/** Between reports, as each reaches all who watch Nodes. Surveying takes a tenth of the time at most. */
 const pause = { leastMs: 250, perMsOfWork: 10 };
 
 type Resident = Readonly<{ uid: string; size: Amounts; isHeldBack: boolean }>;

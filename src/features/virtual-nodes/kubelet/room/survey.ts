@@ -72,7 +72,7 @@ function isSelectedBy({ nodeSelector, affinity }: OffloadingPatch, node: NodeHos
   );
 }
 
-/** No room covers one of the `largest`, so a pod that fits any room fits one of those. */
+/** The `largest` are those that no other room covers, so a pod that fits any room fits one of them. */
 function ranked(rooms: readonly Amounts[], quota: Amounts) {
   const resources = Object.keys(quota).filter((it) => amountOf(quota, it) > 0);
   const shareOf = (room: Amounts) =>
