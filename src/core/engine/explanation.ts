@@ -41,7 +41,7 @@ export const rankedHost = z.object({
   /** Absent for a host that ranks last because Berth has no figures for it. */
   score: z.number().optional(),
   callerWeight: z.number(),
-  /** Those that are not sandboxed add up to the score. */
+  /** Those that are not sandboxed add up to the score. A weigher that gave every host 0 has none. */
   shares: z.array(share),
   unchecked: z.array(z.string()),
 });

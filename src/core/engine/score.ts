@@ -13,9 +13,11 @@ export type Column<T extends Terms> = Readonly<{
   weighsAnyHost: boolean;
   read: Read<T> | undefined;
   shares: Float64Array;
+  /** It gave every host 0, and went by no measurement. */
+  isSilent: boolean;
 }>;
 
-export type Weighing<T extends Terms> = Omit<Column<T>, "shares"> &
+export type Weighing<T extends Terms> = Omit<Column<T>, "shares" | "isSilent"> &
   Readonly<{ multiplier: number }>;
 
 /**
@@ -28,12 +30,16 @@ export function weighAll<T extends Terms>(
   onFailure: (label: string, error: unknown) => void,
 ): Column<T>[] {
   const { hosts } = candidates;
-  let columns = weighings.map((it) => ({ shares: scratch.column(hosts.length), ...it }));
+  let columns = weighings.map((it) => ({
+    shares: scratch.column(hosts.length),
+    isSilent: !it.read,
+    ...it,
+  }));
   for (let start = 0; start < hosts.length && columns.length > 0; start += blockLength) {
     prefetch(hosts, start);
     for (const column of columns) {
       try {
-        weighBlock(column, candidates, start);
+        if (weighBlock(column, candidates, start)) column.isSilent = false;
       } catch (error) {
         onFailure(column.label, error);
         columns = columns.filter((other) => other !== column);
@@ -43,15 +49,17 @@ export function weighAll<T extends Terms>(
   return columns;
 }
 
+/** Says whether any host got more or less than 0. */
 function weighBlock<T extends Terms>(
   { weigh, weighsAnyHost, multiplier, shares }: Weighing<T> & Column<T>,
   { hosts, weights }: Candidates<T["facts"]>,
   start: number,
-): void {
+): boolean {
   const end = Math.min(start + blockLength, hosts.length);
   // Most weighers give most hosts the same activation, and tanh is the dearest step.
   let lastActivation = 0;
   let lastShare = 0;
+  let hasSpoken = false;
   for (let index = start; index < end; index++) {
     const host = hosts[index];
     const activation =
@@ -61,11 +69,13 @@ function weighBlock<T extends Terms>(
         const got = typeof activation === "number" ? activation : quote(activation);
         throw new Error(`it gave ${got} for ${host?.name}, in place of a number`);
       }
+      hasSpoken = true;
       lastActivation = activation;
       lastShare = multiplier * Math.tanh(activation);
     }
     shares[index] = lastShare;
   }
+  return hasSpoken;
 }
 
 /** With no weigher to compete with, the weights stay raw: tanh would flatten the large ones. */
@@ -83,6 +93,7 @@ export function callerColumn<T extends Terms>(weights: Float64Array, squash: boo
     weighsAnyHost: true,
     read: undefined,
     shares,
+    isSilent: false,
   };
 }
 

@@ -14,7 +14,8 @@ export class Standings<T extends Terms> {
   /** Hosts without figures, which follow all the others in a pipeline that trusts its caller. */
   readonly #trailing: Candidates<T["facts"]> | undefined;
   readonly #columns: readonly Column<T>[];
-  /** Those that count, less those that give every host nothing. */
+  /** Those that have something to say of some host, and those of them that count. */
+  readonly #telling: readonly Column<T>[];
   readonly #applied: readonly Column<T>[];
   readonly #scores: Float64Array;
 
@@ -27,7 +28,8 @@ export class Standings<T extends Terms> {
       blindLast && blindCount > 0 ? only(survivors, (host) => !isLive(host)) : undefined;
     this.hosts = this.#trailing ? [...live.hosts, ...this.#trailing.hosts] : survivors.hosts;
     this.#columns = hearing.columns(this.#scored, { survivors: live.hosts, sizes });
-    this.#applied = this.#columns.filter((column) => !column.sandboxed && !isBlank(column.shares));
+    this.#telling = this.#columns.filter((column) => !column.isSilent);
+    this.#applied = this.#telling.filter((column) => !column.sandboxed);
     this.#scores = total(this.#applied, this.#scored.hosts.length);
   }
 
@@ -50,7 +52,7 @@ export class Standings<T extends Terms> {
         host: host.name,
         score: this.#scores[place],
         callerWeight: weight ?? 0,
-        shares: sharesAt(this.#columns, this.#scored, place),
+        shares: sharesAt(this.#telling, this.#scored, place),
         unchecked: findingsOf(rules, host).map((finding) => finding.text),
       },
     ];
@@ -99,11 +101,6 @@ export class Standings<T extends Terms> {
   #winnerBy(columns: readonly Column<T>[]): number | undefined {
     return leader(total(columns, this.#scores.length), this.#scored.weights);
   }
-}
-
-function isBlank(shares: Float64Array): boolean {
-  for (let index = 0; index < shares.length; index++) if (shares[index] !== 0) return false;
-  return true;
 }
 
 function only<Facts>(

@@ -34,11 +34,13 @@ function isDue({ metadata, spec, status }: DecisionObject, domain: string): bool
 }
 
 function resultOf({ decision, hosts }: Placed): DecisionResult {
-  const { best } = decision.explanation;
+  const { best, steps } = decision.explanation;
   const byHost = (read: (host: RankedHost) => number | undefined) =>
     Object.fromEntries(best.map((it) => [it.host, read(it) ?? 0]));
   const term = ({ shares }: RankedHost, name: string) => shares.find(({ step }) => step === name);
-  const weighers = (best[0]?.shares ?? []).filter(({ step }) => step !== callerShare);
+  const weighers = steps.filter(
+    ({ role, state, step }) => role === "weigher" && state !== "failed" && step !== callerShare,
+  );
   return {
     targetHost: hosts[0],
     orderedHosts: hosts.slice(0, 1000),

@@ -37,6 +37,7 @@ export class OfferScanner {
 
   scan(bytes: Buffer, parseRest: (json: string) => unknown): JsonObject | undefined {
     if (this.#book.isFull) this.#book = new PhraseBook();
+    this.#book.readAhead(bytes.length);
     const hosts = this.#hosts(bytes);
     const weights = hosts && this.#weights(bytes, hosts.numbers);
     if (!hosts || !weights) return undefined;

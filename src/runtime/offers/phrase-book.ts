@@ -3,6 +3,8 @@ import { limits } from "../../core/limits.ts";
 
 const maxBytes = 32 * 2 ** 20;
 const maxPhraseBytes = 1024;
+const headBytes = 8;
+const cacheLineBytes = 64;
 const unasked = -2;
 export const maxNames = 2 * limits.hosts;
 
@@ -13,32 +15,44 @@ export const maxNames = 2 * limits.hosts;
 export class PhraseBook {
   readonly names: string[] = [];
   readonly #numbers = new Map<string, number>();
-  /** The phrases end to end, where comparing them stays within the processor's cache. */
+  /** End to end, each phrase after its length and its name's number. */
   readonly #text = new DataView(new ArrayBuffer(maxBytes));
-  readonly #ends: number[] = [0];
-  readonly #nameOfPhrase: number[] = [];
-  readonly #phraseByHash = new Map<number, number>();
+  #textEnd = headBytes;
+  /** Pairs of a hash and where its phrase starts. A pair whose place is taken has the next free one. */
+  #table = new Int32Array(2 * 256);
+  #phraseCount = 0;
   /** By a name's number, its host's index in this edition of the fleet, once that was asked. */
   #located = { edition: Symbol(), indexes: new Int32Array(0) };
 
   /** A full one is to be replaced, as it may hold the names of hosts that are long gone. */
   get isFull(): boolean {
-    return this.names.length >= maxNames || (this.#ends.at(-1) ?? 0) > maxBytes - maxPhraseBytes;
+    return this.names.length >= maxNames || this.#textEnd > maxBytes - maxPhraseBytes;
+  }
+
+  /**
+   * Reads the whole book in order, unless it is larger than the call that is about to read it at
+   * random. Otherwise each phrase would wait for memory. The sum only keeps the reads from being dropped.
+   */
+  readAhead(callBytes: number): number {
+    if (this.#textEnd > 2 * callBytes) return 0;
+    let sum = 0;
+    for (let at = 0; at < this.#textEnd; at += cacheLineBytes) sum += this.#text.getUint8(at);
+    for (let at = 0; at < this.#table.length; at += cacheLineBytes / 4) sum ^= this.#table[at] ?? 0;
+    return sum;
   }
 
   /** The number of the name in this phrase, or -1 if the phrase is new. */
   find(bytes: DataView, start: number, end: number): number {
     if (end - start < 4 || end > bytes.byteLength) return -1;
-    const phrase = this.#phraseByHash.get(hashOf(bytes, start, end));
-    if (phrase === undefined) return -1;
+    const stored = this.#table[placeOf(this.#table, hashOf(bytes, start, end)) + 1] ?? 0;
     const text = this.#text;
-    const shift = (this.#ends[phrase] ?? 0) - start;
-    if (this.#ends[phrase + 1] !== end + shift) return -1;
+    if (stored === 0 || text.getInt32(stored - headBytes, true) !== end - start) return -1;
+    const shift = stored - start;
     let difference = bytes.getInt32(end - 4, true) ^ text.getInt32(end - 4 + shift, true);
     for (let at = start; at < end - 4; at += 4) {
       difference |= bytes.getInt32(at, true) ^ text.getInt32(at + shift, true);
     }
-    return difference === 0 ? (this.#nameOfPhrase[phrase] ?? -1) : -1;
+    return difference === 0 ? text.getInt32(stored - headBytes / 2, true) : -1;
   }
 
   indexesIn(fleet: Pick<Fleet, "indexOf" | "edition">, numbers: readonly number[]): number[] {
@@ -60,13 +74,35 @@ export class PhraseBook {
     const number = this.#numbers.get(name) ?? this.names.push(name) - 1;
     this.#numbers.set(name, number);
     const hash = hashOf(bytes, start, end);
-    if (this.#phraseByHash.has(hash)) return number;
-    const shift = (this.#ends.at(-1) ?? 0) - start;
-    for (let at = start; at < end; at++) this.#text.setUint8(at + shift, bytes.getUint8(at));
-    this.#ends.push(end + shift);
-    this.#phraseByHash.set(hash, this.#nameOfPhrase.push(number) - 1);
+    const place = placeOf(this.#table, hash);
+    if (this.#table[place + 1] !== 0) return number;
+    const stored = this.#textEnd;
+    this.#text.setInt32(stored - headBytes, end - start, true);
+    this.#text.setInt32(stored - headBytes / 2, number, true);
+    for (let at = start; at < end; at++)
+      this.#text.setUint8(stored + at - start, bytes.getUint8(at));
+    this.#textEnd += end - start + headBytes;
+    this.#table.set([hash, stored], place);
+    if (++this.#phraseCount * 4 > this.#table.length) this.#table = doubled(this.#table);
     return number;
   }
+}
+
+/** Where the table has this hash, or would put it. At least half of its pairs are free. */
+function placeOf(table: Int32Array, hash: number): number {
+  const mask = table.length - 2;
+  let place = (hash ^ (hash >>> 16)) & mask;
+  while (table[place + 1] !== 0 && table[place] !== hash) place = (place + 2) & mask;
+  return place;
+}
+
+function doubled(table: Int32Array) {
+  const larger = new Int32Array(2 * table.length);
+  for (let place = 0; place < table.length; place += 2) {
+    if (table[place + 1] !== 0)
+      larger.set(table.subarray(place, place + 2), placeOf(larger, table[place] ?? 0));
+  }
+  return larger;
 }
 
 function hashOf(bytes: DataView, start: number, end: number): number {
