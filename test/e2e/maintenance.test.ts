@@ -43,7 +43,7 @@ test.concurrent("a grant closes the host and holds the room, until the request g
   expect(draining.metadata.finalizers).toEqual(["maintenance.nvidia.com/finalizer"]);
   expect(draining.status.berth).toMatchObject({
     moves: [{ workload: "a-vm", to: "a2", state: "held" }],
-    unchecked: expect.arrayContaining([expect.stringContaining("no request of it is on record")]),
+    unchecked: expect.arrayContaining([expect.stringContaining("whose request is not on record")]),
   });
   expect(await berth.hostsFor("a", 4)).toEqual(["a2"]);
   expect(await berth.hostsFor("a", 5)).toEqual([]);

@@ -69,6 +69,8 @@ test("without pool data it is ready and passes pools through; a Datasource bring
   expect(status.code).toBe(0);
   expect(status.stdout).toMatch(/Manila pools +3 .*in step/);
   expect(status.stdout).toContain("/scheduler/manila/external: a dry run found 3 hosts");
+  const { items: trials } = await berth.get("/v1/decisions?limit=3");
+  expect(trials.map(({ mode }) => mode)).toEqual(["preview", "preview", "preview"]);
 
   await ask(berth, "manila", aShareCall(favouringA, { id: "unwanted" }));
   expect((await berth.cli(["release", "unwanted"])).stdout).toContain("unwanted on a");

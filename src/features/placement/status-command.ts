@@ -12,9 +12,13 @@ type Tried = DomainStatus & Readonly<{ dryRun: Trial | undefined }>;
 
 const envelope = (data: unknown) => ({ "nova_object.data": data });
 
-/** The smallest VM, offered the whole fleet. */
+/** The smallest VM, volume or share, offered the whole fleet. Each route reads its own part. */
 const trialBody = {
-  spec: envelope({ instance_uuid: "berth-status", flavor: envelope({ vcpus: 1, memory_mb: 512 }) }),
+  spec: {
+    ...envelope({ instance_uuid: "berth-status", flavor: envelope({ vcpus: 1, memory_mb: 512 }) }),
+    volume_properties: { size: 1 },
+    share_properties: { size: 1 },
+  },
   preselectAllHosts: true,
 };
 

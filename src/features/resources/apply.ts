@@ -67,8 +67,11 @@ export type Outcome = Readonly<{ applied: Applied; warnings: readonly Problem[] 
 export function apply(store: Store, admitted: Admitted, dryRun: boolean): Promise<Outcome> {
   const { kind, object } = admitted;
   const ref = refOf(kind, object);
+  // A controller may write to a new object before its status is in, and then this starts again.
+  let isNew = false;
   return retryingConflicts(async () => {
     const current = await store.get(ref);
+    isNew ||= !current;
     const wanted = merged(current, admitted);
     const owner = kind.statusOwner ?? current?.metadata.annotations?.[statusOwnerAnnotation];
     const statusOwner = isObject(object.status) ? owner : undefined;
@@ -88,7 +91,7 @@ export function apply(store: Store, admitted: Admitted, dryRun: boolean): Promis
         kind: kind.kind,
         name,
         namespace,
-        action: current ? action : "created",
+        action: isNew ? "created" : action,
         statusOwner,
       },
       warnings: droppedFields(wanted, stored),

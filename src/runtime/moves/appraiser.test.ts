@@ -28,7 +28,7 @@ test("a VM with no request on record keeps its zone, and goes where spread would
   const lab = await startAppraising([running(), busy("b"), aHypervisor("c"), elsewhere]);
   const { targets, unchecked, cold } = await lab.drain("a");
   expect(targets).toEqual({ vm: "c" });
-  expect(unchecked).toEqual([expect.stringContaining("no request of it is on record")]);
+  expect(unchecked).toEqual([expect.stringContaining("whose request is not on record")]);
   expect(cold.size).toBe(0);
 });
 

@@ -198,7 +198,7 @@ test("a whole host costs five calls, and the plan says what it could not check",
   expect(blockers).toEqual([]);
   expect(double.calls.filter((it) => it.startsWith("GET"))).toHaveLength(5);
   expect([...new Set(unchecked)].join("\n")).toMatch(
-    /its image.*\n.*cpu_info:model.*\nCPU features.*\n.*ssd, which its own.*\nNova's own filters/,
+    /the image.*\n.*cpu_info:model.*\nCPU features.*\n.*ssd, which its own.*\nNova's own filters/,
   );
 });
 

@@ -25,11 +25,6 @@ const novaHypervisorTypes = new Map([
   ["ch", "CH"],
 ]);
 
-/** As offers, answers and the ledger have it, which need not be the object's name. */
-export function hostNameOf({ metadata }: Hypervisor): string {
-  return metadata.annotations?.[novaAnnotations.host] || metadata.name;
-}
-
 export function zoneOf({ metadata }: Hypervisor): string | undefined {
   return metadata.annotations?.[novaAnnotations.zone] || metadata.labels?.[zoneLabel] || undefined;
 }

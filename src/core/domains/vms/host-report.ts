@@ -13,10 +13,10 @@ import {
 import type { Extent, HostReport, HostState } from "../../ledger/host.ts";
 import { timesRatio } from "../../quantity.ts";
 import { findCondition } from "../../resources/fields.ts";
-import { type Hypervisor, inventoryOwner } from "../../resources/hypervisor.ts";
+import { type Hypervisor, hostNameOf, inventoryOwner } from "../../resources/hypervisor.ts";
 import { statusOwnerAnnotation } from "../../resources/kind.ts";
 import { shared, sharedSet } from "../../shared.ts";
-import { hostNameOf, indexFacts, listFacts, traitsOf, zoneOf } from "./host-facts.ts";
+import { indexFacts, listFacts, traitsOf, zoneOf } from "./host-facts.ts";
 import { novaRatiosOf } from "./overcommit-mappings.ts";
 import { ownerOf } from "./slots.ts";
 import type { VmHostFacts } from "./vm.ts";

@@ -1,7 +1,11 @@
-import { hostNameOf, traitsOf, zoneOf } from "../../../core/domains/vms/host-facts.ts";
+import { traitsOf, zoneOf } from "../../../core/domains/vms/host-facts.ts";
 import { beyond, nothing, plus } from "../../../core/ledger/amounts.ts";
 import { findCondition } from "../../../core/resources/fields.ts";
-import { type Hypervisor, serviceCondition } from "../../../core/resources/hypervisor.ts";
+import {
+  type Hypervisor,
+  hostNameOf,
+  serviceCondition,
+} from "../../../core/resources/hypervisor.ts";
 import type { Reservation } from "../../../core/resources/reservation.ts";
 import { labels } from "../families.ts";
 

@@ -24,7 +24,7 @@ export function portraitByHost(
     const isOutdated = reported && !isSameSize(recorded, reported);
     return { vm: isOutdated ? { ...recorded, ...reported } : recorded, unchecked: [] };
   }
-  const unchecked = ["its traits, devices and group: no request of it is on record"];
+  const unchecked = ["the traits, devices and group of any VM whose request is not on record"];
   return (
     reported && {
       vm: { ...plainVm(id, reported.resources), ...reported, flavor, project },
@@ -47,6 +47,6 @@ export function portraitByNova(
   }
   const cells =
     listed.cells.length > 0 ? listed.cells : (reportedShape(host, listed.id)?.cells ?? []);
-  const unchecked = ["what its image, hints and ports ask for: no request of it is on record"];
+  const unchecked = ["the image, hints and ports of any VM whose request is not on record"];
   return { vm: { ...listed, cells }, unchecked };
 }

@@ -25,7 +25,9 @@ test("avoid_concurrent_builds marks down each build beyond those allowed", () =>
   const weighers = [{ name: "avoid_concurrent_builds", params: { allowed: 2 } }];
   const cloud = aCloud([aHypervisor("a"), aPipeline("p", { weighers })]);
   const ask = () =>
-    cloud.place({ resources: { cpu: 1, memory: "1Gi" }, pipeline: "p" }).explanation.best[0]
-      .shares[0].activation;
-  expect([ask(), ask(), ask(), ask()]).toEqual([0, 0, -1, -2]);
+    cloud
+      .place({ resources: { cpu: 1, memory: "1Gi" }, pipeline: "p" })
+      .explanation.best[0].shares.map((it) => it.activation);
+  // A weigher that gives every host 0 has no share.
+  expect([ask(), ask(), ask(), ask()]).toEqual([[], [], [-1], [-2]]);
 });
