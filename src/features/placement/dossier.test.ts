@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { findEntry, journalledVerdict, loopIn } from "./dossier.ts";
+import { dossierOf, findEntry, journalledVerdict, loopIn } from "./dossier.ts";
 
 /** A letter is a claim on that host, a capital a dry run, and a dash a refusal. */
 const decisions = (letters) =>
@@ -34,6 +34,16 @@ test.each([
     get: async (id) => found.find((it) => it.id === id),
   };
   expect((await findEntry(journal, "vm"))?.id).toBe(want);
+});
+
+test("a workload's history leaves out its namesake in another domain", async () => {
+  const [pod, machine] = ["pods", "machines"].map((domain) => ({
+    id: domain,
+    domain,
+    workloadId: "web",
+  }));
+  const journal = { search: async () => [pod, machine] };
+  expect((await dossierOf(journal, { ...machine, id: "latest" })).earlier).toEqual([machine]);
 });
 
 const entry = {

@@ -1,4 +1,4 @@
-import type { Entry, Journal } from "../../adapters/journal/journal.ts";
+import type { Entry, Journal, Search } from "../../adapters/journal/journal.ts";
 import { type Decision, type DecisionSummary, targetOf } from "../../core/engine/decision.ts";
 import type { Explanation } from "../../core/engine/explanation.ts";
 import type { Explained, HostVerdict } from "./formats.ts";
@@ -29,10 +29,14 @@ export function loopIn(decisions: readonly DecisionSummary[]): string[] | undefi
 
 /** A decision with all that the journal knows around it. */
 export async function dossierOf(journal: Journal, decision: Decision): Promise<Explained> {
-  const { id, workloadId, requestId } = decision;
-  const limit = historyLength;
-  const earlier = (await journal.search({ workloadId, before: id, limit })).reverse();
-  const siblings = requestId ? (await journal.search({ requestId, limit })).reverse() : [];
+  const { id, domain, workloadId, requestId } = decision;
+  // A pod and a machine may go by the same name.
+  const oldestFirst = async (search: Omit<Search, "limit">) =>
+    (await journal.search({ ...search, limit: historyLength }))
+      .filter((it) => it.domain === domain)
+      .reverse();
+  const earlier = await oldestFirst({ workloadId, before: id });
+  const siblings = requestId ? await oldestFirst({ requestId }) : [];
   const batch = siblings.filter((it) => it.workloadId !== workloadId);
   return { ...decision, earlier, loop: loopIn([...earlier, decision]), batch };
 }

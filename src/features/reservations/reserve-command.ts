@@ -4,7 +4,7 @@ import type { Command } from "commander";
 import { RemoteStore } from "../../adapters/kubernetes/remote-store.ts";
 import { hasReason } from "../../adapters/store/api-error.ts";
 import { refOf, type Store } from "../../adapters/store/store.ts";
-import { parseDuration } from "../../core/duration.ts";
+import { parseTypedDuration } from "../../core/duration.ts";
 import { type Problem, parse, pathOf } from "../../core/problems.ts";
 import { findCondition, timestampOf } from "../../core/resources/fields.ts";
 import { type Resource, resource } from "../../core/resources/kind.ts";
@@ -129,8 +129,7 @@ function objectsFor(options: Options, now: number): Resource[] {
 function endOf({ start, end, for: duration }: Options, now: number): string | undefined {
   if (duration === undefined) return end;
   if (end) throw new UsageError("give --end or --for, not both");
-  // Go's durations, which resources use, end at hours. Room is reserved for days.
-  const ms = parseDuration(duration.replace(/^(\d+)d/, (_, days) => `${Number(days) * 24}h`));
+  const ms = parseTypedDuration(duration);
   if (!ms || ms > 1e13)
     throw new UsageError(`--for must be a duration such as 90m, 48h or 30d, not "${duration}"`);
   return timestampOf((Date.parse(start ?? "") || now) + ms);
