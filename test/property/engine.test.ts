@@ -133,11 +133,11 @@ test("hosts come by score, then by the caller's weight, then in the order offere
   forEachDecision(
     100,
     ({ world, vm, pipeline, candidates, answer }, census) => {
-      const { best } = answer.explanation;
+      const { best, steps } = answer.explanation;
       expect(best.map((it) => it.host)).toEqual(answer.hosts);
       for (const { host, score, shares } of best) {
         expect(sum(shares.map((it) => it.share))).toBeCloseTo(score, 9);
-        const isSteered = best[0].shares.some(({ step }) => /reservation|failover/.test(step));
+        const isSteered = steps.some(({ step }) => /reservation|failover/.test(step));
         if (pipeline === "pack" || pipeline === "spread" || isSteered) continue;
         const hypervisor = candidates.find((it) => nameOf(it) === host);
         expect(score).toBeCloseTo(scoreOf(world, hypervisor, vm, pipeline), 9);

@@ -19,7 +19,7 @@ import type { Standing } from "./zone-book.ts";
 
 /**
  * Every host of one domain, and every promise made about them. Each change replaces only the
- * records of the hosts that it touches. Time passes only through `advance`.
+ * records of the hosts that it touches. It has no clock but the one that it is told.
  */
 export class Ledger<Facts> {
   #kept = new Shelves<Facts>();
@@ -178,11 +178,16 @@ export class Ledger<Facts> {
     restoreHolds(this.#kept, holds);
   }
 
-  /** Starts and ends whatever is due. Returns the claims that ran out. */
-  advance(now: number): Claim[] {
+  /** Starts and ends the slots and zone holds that are due. It is cheap enough for each decision. */
+  setClock(now: number): void {
     this.#kept.now = now;
     this.#kept.recharge(this.#kept.slots.advance(now));
     this.#kept.zones.advance(now);
+  }
+
+  /** The same, and ends the claims and tenancies that are due. Returns the claims that ran out. */
+  advance(now: number): Claim[] {
+    this.setClock(now);
     return expireHolds(this.#kept);
   }
 

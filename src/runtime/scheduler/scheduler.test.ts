@@ -19,19 +19,20 @@ function aScheduler(...hosts) {
     holdsOf: async () => [],
     commit: (batch) => journal.outcome.then(() => void journal.batches.push(batch)),
   };
+  const clock = { now: 0 };
   const scheduler = new Scheduler({
     domain: vmDomain,
     knowledge: new VmKnowledgeBase(),
     writer: new JournalWriter(journal, createLog("silent")),
     claimMs: 1000,
-    now: () => 0,
+    now: () => clock.now,
   });
   for (const host of hosts) {
     scheduler.ledger.putHost(hostReportOf(hypervisorKind.schema.parse(host)));
   }
   const place = (id) =>
     scheduler.place(readPlacementCall({ id, resources: { cpu: 1, memory: "1Gi" } }, () => id));
-  return { scheduler, journal, place };
+  return { scheduler, journal, place, clock };
 }
 
 test("does not answer before the fleet and its holds are in", async () => {
@@ -74,4 +75,16 @@ test("refuses to answer when most of the fleet is stale, rather than answer noth
   const { scheduler, journal, place } = aScheduler(aHypervisor("a"), ...stale);
   await scheduler.open(journal);
   await expect(place("vm")).rejects.toMatchObject(unavailable("2 of 3 hosts are stale"));
+});
+
+test("a reservation starts and ends on time, with no tick in between", async () => {
+  const { scheduler, journal, place, clock } = aScheduler(aHypervisor("a", { cpu: 8 }));
+  await scheduler.open(journal);
+  scheduler.ledger.putSlot({
+    ...{ id: "slot", type: "committed", hosts: ["a"], size: { cpu: 8 }, keys: [], occupants: [] },
+    ...{ startsAt: 100, endsAt: 200 },
+  });
+  const found = [];
+  for (clock.now of [99, 100, 199, 200]) found.push((await place(`vm-${clock.now}`)).hosts);
+  expect(found).toEqual([["a"], [], [], ["a"]]);
 });

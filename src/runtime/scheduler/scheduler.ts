@@ -261,8 +261,11 @@ export class Scheduler<T extends Terms> extends EventEmitter<Events> {
   }
 
   #world(): LiveWorld<T> {
-    const { domain, knowledge, claimMs, now } = this.#parts;
-    return { domain, ledger: this.ledger, knowledge, claimMs, now: now() };
+    const { domain, knowledge, claimMs } = this.#parts;
+    const now = this.#parts.now();
+    // A tick can be late, and a reservation counts from the very moment that it names.
+    this.ledger.setClock(now);
+    return { domain, ledger: this.ledger, knowledge, claimMs, now };
   }
 }
 
