@@ -39,7 +39,7 @@ export class OfferScanner {
     if (this.#book.isFull) this.#book = new PhraseBook();
     this.#book.readAhead(bytes.length);
     const hosts = this.#hosts(bytes);
-    const weights = hosts && this.#weights(bytes, hosts.numbers);
+    const weights = hosts && this.#weights(bytes, hosts.numbers, hosts.end);
     if (!hosts || !weights) return undefined;
 
     const [first, second] = hosts.start < weights.start ? [hosts, weights] : [weights, hosts];
@@ -79,8 +79,10 @@ export class OfferScanner {
     return cursor.mark("]") ? { start, end: cursor.at, numbers } : undefined;
   }
 
-  #weights(bytes: Buffer, numbers: readonly number[]) {
-    const cursor = valueUnder(bytes, weightsKey, "{");
+  #weights(bytes: Buffer, numbers: readonly number[], hostsEnd: number) {
+    // They usually follow the hosts, which then need not be searched.
+    const cursor =
+      valueUnder(bytes, weightsKey, "{", hostsEnd) ?? valueUnder(bytes, weightsKey, "{");
     if (!cursor) return undefined;
     const start = cursor.at;
     const places: number[] = [];
@@ -107,8 +109,8 @@ export class OfferScanner {
 }
 
 /** A cursor before the first value under this key that begins with these marks. */
-function valueUnder(bytes: Buffer, key: Buffer, opening: string): JsonCursor | undefined {
-  for (let at = bytes.indexOf(key); at >= 0; at = bytes.indexOf(key, at + 1)) {
+function valueUnder(bytes: Buffer, key: Buffer, opening: string, from = 0): JsonCursor | undefined {
+  for (let at = bytes.indexOf(key, from); at >= 0; at = bytes.indexOf(key, at + 1)) {
     const cursor = new JsonCursor(bytes, at);
     if (!cursor.key(key)) continue;
     const value = new JsonCursor(bytes, cursor.at);
